@@ -13,7 +13,7 @@ from atisline.dialog.turns import Caller, Phrase
 from atisline.models.meaning import Slot, Value
 
 INFORM, AFFIRM, DENY, SELECT = "inform", "affirm", "deny", "select"
-OUT_OF_SCOPE = "out_of_scope"
+ACKNOWLEDGE, REPEAT = "acknowledge", "repeat"
 ANYTHING_ELSE = "anything_else"
 """The name of the question that follows an errand."""
 SKIP = "skip"

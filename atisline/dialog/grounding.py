@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TypeVar
 
-from atisline.dialog.agent import AFFIRM, DENY, INFORM, OUT_OF_SCOPE, SELECT
+from atisline.dialog.agent import AFFIRM, DENY, INFORM, SELECT
 from atisline.dialog.form import Field, Form
+from atisline.models.example import OUT_OF_SCOPE
 from atisline.models.meaning import Meaning, Slot, Value
 
 Option = TypeVar("Option")

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from datetime import date
 
-from atisline.dialog.agent import AFFIRM, DENY, INFORM, SELECT, Menu, Question
+from atisline.dialog.agent import AFFIRM, DENY, INFORM, REPEAT, SELECT, Menu, Question
 from atisline.dialog.form import Field
 from atisline.dialog.grounding import certain, setting
 from atisline.models.meaning import CONFIRM, Meaning
 
 MAX_KEYS = 32
-EVERYWHERE: Menu = {"0": ("agent", {}), "*": ("repeat", {})}
+EVERYWHERE: Menu = {"0": ("agent", {}), "*": (REPEAT, {})}
 YES_OR_NO: Menu = {"1": (AFFIRM, {}), "2": (DENY, {})}
 
 

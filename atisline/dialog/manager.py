@@ -8,10 +8,11 @@ from typing import Generic
 
 from atisline.dialog import grounding, keypad, names, saying
 from atisline.dialog.agent import (
+    ACKNOWLEDGE,
     AFFIRM,
     DENY,
     INFORM,
-    OUT_OF_SCOPE,
+    REPEAT,
     SELECT,
     SKIP,
     Agent,
@@ -27,6 +28,7 @@ from atisline.dialog.replies import People, Replies, Try
 from atisline.dialog.saying import Words
 from atisline.dialog.state import Aside, CallState
 from atisline.dialog.turns import Caller, Keyed, Phrase, Silence, Step, Transfer, Turn
+from atisline.models.example import OUT_OF_SCOPE
 from atisline.models.meaning import CONFIRM, Meaning, Slot
 
 BINDING_YES_FROM = 0.9
@@ -34,7 +36,7 @@ BINDING_YES_FROM = 0.9
 DRASTIC_ACTS = ("goodbye", "start_over", "agent")
 DRASTIC_FROM = 0.75
 """How sure an act must be that throws away what the call has gathered."""
-LEAD_INS = (AFFIRM, "acknowledge", "wait", "help", "greet", "thanks")
+LEAD_INS = (AFFIRM, ACKNOWLEDGE, "wait", "help", "greet", "thanks")
 """Acts that yield to a new value said with them: "yes, but Friday", "wait, two seats"."""
 OPTIONAL_TRIES = 4
 
@@ -51,7 +53,7 @@ class Manager(Generic[Task]):
         self._replies = Replies(prompts, agent.fields)
         self._repair = repair = Repair(agent, prompts, self._replies, people)
         self._universal = {
-            "repeat": repair.repeat,
+            REPEAT: repair.repeat,
             "help": repair.help,
             "wait": repair.wait,
             "agent": repair.person,
@@ -92,7 +94,7 @@ class Manager(Generic[Task]):
             if guess is None or said.act in (*DRASTIC_ACTS, *self._universal):
                 return self._fail(state, "not_understood", now)
             said = guess
-        if said.act == "acknowledge" and not said.slots:
+        if said.act == ACKNOWLEDGE and not said.slots:
             return self._repair.resume(state, turn.cut_at)
         return self._hear(state, said, state.option_at(turn.cut_at), now)
 
@@ -123,7 +125,7 @@ class Manager(Generic[Task]):
         if meaning.act in DRASTIC_ACTS and meaning.confidence < DRASTIC_FROM:
             aside = Aside(Question(meaning.act, CONFIRM), replace(meaning, confidence=1.0))
             return self._replies.asking(replace(state, aside=aside), ())
-        if meaning.act in self._universal and not (meaning.act == "repeat" and meaning.slots):
+        if meaning.act in self._universal and not (meaning.act == REPEAT and meaning.slots):
             return self._universal[meaning.act](state, now)
         if meaning.act == "start_over":
             move = self._agent.start(state.task.caller).after(self._prompts.say("start_over"))
@@ -257,7 +259,7 @@ class Manager(Generic[Task]):
             request = replace(request, act=INFORM)
         move = self._agent.act(state.task, request, now)
         if move is None:
-            if meaning.act == "repeat":
+            if meaning.act == REPEAT:
                 return self._repair.repeat(state, now)
             if request.act != INFORM and form.changes(request.values) & self._fields.keys():
                 return self._act(state, replace(meaning, act=INFORM), pointed, now)

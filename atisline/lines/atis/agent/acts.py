@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from atisline.dialog import saying
-from atisline.dialog.agent import AFFIRM, DENY, INFORM, SELECT, SKIP, Request
+from atisline.dialog.agent import AFFIRM, DENY, INFORM, REPEAT, SELECT, SKIP, Request
 from atisline.lines.atis.agent import (
     booking,
     flow,
@@ -241,6 +241,6 @@ HANDLERS: dict[str, Handler] = {
     "no_preference": planning.no_preference,
     "never_mind": _never_mind,
     "unsure": _unsure,
-    "repeat": _repeat,
+    REPEAT: _repeat,
     "who_is_this": _who_is_this,
 }
