@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import os
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from atisline.audio.clip import Samples
 from atisline.models.meaning import Meaning
 from atisline.recognizer.listener import Activity
 from atisline.server.hearing import Guess, Hearing, Sound
-from atisline.server.settings import Settings
+from atisline.server.settings import Settings, core_count
 from atisline.worker import Worker, WorkerLostError
 
 CALLS_BEFORE_GROWING = 8
@@ -92,7 +91,7 @@ class Ears:
                     self._members.remove(member)
                     await member.worker.close()
             is_busy = all(member.is_busy for member in self._ready)
-            if is_busy and len(self._ready) < _core_count():
+            if is_busy and len(self._ready) < core_count():
                 self._members.append(await self._new_member())
 
     async def renew(self) -> None:
@@ -214,9 +213,3 @@ class Ear:
             self._member.calls -= 1
             with contextlib.suppress(WorkerLostError):
                 await self._member.worker.call(Hearing.leave, self._id, within=HUNG_SECONDS)
-
-
-def _core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -1,5 +1,6 @@
 """Every setting. Each is a flag, an ATISLINE_* variable or a key in the TOML file."""
 
+import os
 from datetime import date, datetime, time
 from ipaddress import ip_address
 from pathlib import Path
@@ -14,6 +15,15 @@ from atisline.models.meaning import Method
 from atisline.recognizer.settings import RecognizerSettings
 from atisline.telephony.settings import TelephonySettings
 from atisline.tts.settings import VoiceSettings
+
+CALLS_A_CORE = 20  # what a core carries without slowing replies: see docs/performance.md
+CALLS_A_NODE = 50  # one event loop moves all their packets, however many cores there are
+
+
+def core_count() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class GeneralSettings(BaseModel):
@@ -57,7 +67,12 @@ class NetworkSettings(BaseModel):
         [], description="A proxy that is believed when it names the address that a call came from."
     )
     http_port: int = Field(8000, ge=0, le=65535, description="The port for HTTP and /ws.")
-    max_calls: int = Field(50, ge=1, description="Calls past this many at once are refused.")
+    max_calls: int = Field(
+        default_factory=lambda: min(CALLS_A_CORE * core_count(), CALLS_A_NODE),
+        ge=1,
+        description="Calls past this many at once are refused. "
+        f"By default {CALLS_A_CORE} for each core, up to {CALLS_A_NODE}.",
+    )
     max_call_minutes: float = Field(30, gt=0, description="A call is ended at this length.")
     drain_seconds: float | None = Field(
         None, ge=0, description="How long calls may go on after SIGTERM. By default to their end."

@@ -66,3 +66,9 @@ def test_a_list_may_be_one_value_or_have_commas_but_a_password_is_left_whole(rea
 def test_a_mistake_is_named_with_its_file(read, text, cause):
     with pytest.raises(UserError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(("cores", "calls"), [(1, 20), (2, 40), (16, 50)])
+def test_the_limit_on_calls_is_what_the_cores_can_carry(read, monkeypatch, cores, calls):
+    monkeypatch.setattr("atisline.server.settings.core_count", lambda: cores)
+    assert read("").max_calls == calls

@@ -62,9 +62,9 @@ def test_a_line_that_is_open_to_all_is_pointed_out():
 
 def test_too_few_ports_or_files_for_the_calls(monkeypatch):
     monkeypatch.setattr(resource, "getrlimit", lambda _: (1024, 1024))
-    assert "50 calls" in machine.check_capacity(ServeSettings())
+    assert "50 calls" in machine.check_capacity(ServeSettings(max_calls=50))
     with pytest.raises(ShortcomingError, match="room for 10 of 50"):
-        machine.check_capacity(ServeSettings(rtp_ports="10000-10019"))
+        machine.check_capacity(ServeSettings(max_calls=50, rtp_ports="10000-10019"))
     with pytest.raises(ShortcomingError, match="ulimit"):
         machine.check_capacity(ServeSettings(max_calls=400))
 
