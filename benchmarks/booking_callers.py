@@ -114,28 +114,36 @@ class Outcome:
         return np.asarray(self.packet_times), np.asarray(self.lateness)
 
 
-def make_goal(number):
-    """The same number gives the same goal. Each has a route, a day and a phone of its own."""
-    chance = random.Random(number)
+def make_goal(number, scripts=None):
+    """The same number gives the same goal. Each has a route, a day and a phone of its own.
+
+    A script is a voice with its wordings. With `scripts`, only that many take turns.
+    """
+    chance, script = random.Random(number), number % scripts if scripts else number
+
+    def pick(options, shift=0):
+        return options[(script + shift) % len(options)]
+
     origin, destination = chance.sample(CITIES, 2)
     day = date.fromisoformat(TODAY) + timedelta(chance.randrange(2, 120))
     phone = f"{chance.randrange(2, 10)}{chance.randrange(10**9):09}"
     said_day = f"{day:%B} {day.day}{_ordinal_suffix(day.day)}"
     texts = {
-        None: chance.choice(OPENINGS).format(origin=origin, destination=destination, day=said_day),
+        None: pick(OPENINGS).format(origin=origin, destination=destination, day=said_day),
         "origin": f"I'm leaving from {origin}",
         "destination": f"I'm going to {destination}",
         "depart_date": f"I want to leave on {said_day}",
         "passengers": "just one person",
-        "second thoughts": chance.choice(SECOND_THOUGHTS),
-        "choice": chance.choice(CHOICES),
-        "confirm": chance.choice(("Yes, please", "Yes, that's right", "Yes, that sounds good")),
+        "second thoughts": pick(SECOND_THOUGHTS),
+        "choice": pick(CHOICES, script // 2),
+        "confirm": pick(("Yes, please", "Yes, that's right", "Yes, that sounds good")),
         "surname": " ".join(f"{letter.upper()}." for letter in chance.choice(SURNAMES)),
         "phone": "My phone number is " + " ".join(DIGITS[int(digit)] for digit in phone),
-        **dict(zip(("aside", "other aside"), chance.sample(ASIDES, 2), strict=True)),
+        "aside": pick(ASIDES),
+        "other aside": pick(ASIDES, 1),
         "goodbye": "No, that's all I need today, thank you very much. Goodbye",
     }
-    voice = VOICES[number % len(VOICES)]
+    voice = pick(VOICES)
     clips = {asked: _spoken(text, voice) for asked, text in texts.items()}
     return Goal(f"caller{number}", origin, destination, day, phone, clips, _hiss(voice))
 

@@ -1,8 +1,9 @@
 """Reply delay, CPU, memory and capacity on real SIP calls, beside the usual stack in the same run.
 
 Each stack first takes calls one at a time. Then more callers join, step by step, each of whom
-calls again on hanging up, until it has failed two steps running. The server is pinned to one core
-and the callers to another. Nothing else should be running.
+calls again on hanging up, until it has failed two steps running. A step lasts as long as a call,
+and its callers have the voices and wordings of the first calls, so that only the load differs.
+The server is pinned to one core and the callers to another. Nothing else should be running.
 """
 
 import argparse
@@ -23,6 +24,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from scipy.stats import fisher_exact
 
 from atisline.lines.atis.bookings.records import read_bookings
 from atisline.storage.database import open_database, reading
@@ -40,7 +42,10 @@ from tests.support.server import atisline, line_flags, running_server
 DELAY_MARGIN_SECONDS = 0.15
 ON_TIME_SECONDS = 0.01
 ON_TIME_SHARE = 0.99
-JOINING_SECONDS = 8
+SIGNIFICANCE = 0.05
+SLOW_SECONDS = 0.7
+JOINING_SECONDS = 20
+CALL_SECONDS = 90
 LAST_REPLY_SECONDS = 3
 SHORT_CALL_SECONDS = 60
 WEIGHING_SECONDS = 10
@@ -54,6 +59,7 @@ class Measurement:
     turns: int
     median: float
     p95: float
+    slow_turns: int
     by_kind: dict
     cpu_per_call_minute: float
     on_time: float
@@ -69,14 +75,14 @@ class Measurement:
     def keeps_up_with(self, lighter):
         """`lighter` are the steps that have held, from one call up.
 
-        Callers are sometimes misheard at any load, so one failure more than they lead us to
-        expect is put down to chance.
+        Callers are sometimes misheard at any load, so Fisher's test tells a loss from chance.
         """
-        failing_share = 1 - sum(m.booked for m in lighter) / sum(m.finished for m in lighter)
+        counts = [[m.booked, m.finished - m.booked] for m in (self, *lighter)]
+        success = fisher_exact([counts[0], np.sum(counts[1:], axis=0)], alternative="less")
         return bool(
             self.p95 <= lighter[0].p95 + DELAY_MARGIN_SECONDS
             and self.on_time >= ON_TIME_SHARE
-            and self.finished - self.booked <= math.ceil(failing_share * self.finished) + 1
+            and success.pvalue > SIGNIFICANCE
             and not self.refused
         )
 
@@ -117,8 +123,7 @@ def tapped(stack, tap_port):
 
 @contextlib.contextmanager
 def started(stack, core, tap_port, *flags):
-    command, flags = tapped(stack, tap_port), ("--max-calls", 500, *flags)
-    prefix = ["taskset", "-c", str(core)]
+    command, prefix = tapped(stack, tap_port), ["taskset", "-c", str(core)]
     if stack == "reference":  # its Piper gets the allocator's settings that ours has
         prefix += ["env", *(f"{name}={value}" for name, value in KEEP_MEMORY.items())]
     with tempfile.TemporaryDirectory() as name:
@@ -212,6 +217,7 @@ def measure(stack, window, outcomes, ended, bookings, idle_megabytes):
         window.calls_at_once,
         len(delays),
         *np.percentile(delays, [50, 95]),
+        sum(delay > SLOW_SECONDS for delay in delays),
         by_kind,
         60 * window.cpu_seconds / (window.calls_at_once * (window.end - window.start)),
         float(np.mean(lateness <= ON_TIME_SECONDS)),
@@ -256,18 +262,20 @@ def measure_stack(stack, loads, arguments, core):
     """Both stacks get the same goals."""
     step_seconds = JOINING_SECONDS + arguments.step_seconds + LAST_REPLY_SECONDS
     repeats = math.ceil(sum(loads) * step_seconds / SHORT_CALL_SECONDS)
-    goals = [make_goal(n) for n in range(arguments.calls_alone + max(loads, default=0) + repeats)]
+    count = arguments.calls_alone + max(loads, default=0) + repeats
+    goals = [make_goal(number, scripts=arguments.calls_alone) for number in range(count)]
     gc.disable()  # a collection would hold up the callers' packets
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as channel:
         channel.bind(("127.0.0.1", 0))
-        with started(stack, core, channel.getsockname()[1]) as server:
+        with started(stack, core, channel.getsockname()[1], "--max-calls", 500) as server:
             return asyncio.run(climb(stack, server, channel, goals, loads, arguments))
 
 
 def capacity(results):
-    """The most calls at which it held, and whether it might have held more."""
-    most = max(result.calls_at_once for result in results if result.holds)
-    return most, f"{most} or more" if results[-1].holds else str(most)
+    """The most calls at which it held, and the most that the next step leaves possible."""
+    held = max(result.calls_at_once for result in results if result.holds)
+    heavier = (result.calls_at_once for result in results if result.calls_at_once > held)
+    return held, min(heavier, default=math.inf) - 1
 
 
 def print_table(heading, rows):
@@ -278,12 +286,12 @@ def print_table(heading, rows):
 
 def report(stacks):
     print_table(
-        "stack | calls at once | turns | median ms | p95 ms | CPU s a call-minute "
+        "stack | calls at once | turns | median ms | p95 ms | over 700 ms | CPU s a call-minute "
         "| packets within 10 ms | booked | refused | longest gap ms | MB a call | holds",
         (
             (
                 *(r.stack, r.calls_at_once, r.turns, round(1000 * r.median), round(1000 * r.p95)),
-                *(f"{r.cpu_per_call_minute:.2f}", f"{r.on_time:.1%}"),
+                *(r.slow_turns, f"{r.cpu_per_call_minute:.2f}", f"{r.on_time:.1%}"),
                 *(f"{r.booked} of {r.finished}", r.refused, round(1000 * r.longest_gap)),
                 *(f"{r.megabytes_a_call:.1f}", "yes" if r.holds else "no"),
             )
@@ -316,18 +324,18 @@ def ratios(ours, reference):
     yield row("CPU s a call-minute at one call", "cpu_per_call_minute", alone)
     full = [[result for result in results if result.holds][-1] for results in (ours, reference)]
     yield row("CPU s a call-minute at capacity", "cpu_per_call_minute", full)
-    (most, shown), (their_most, their_shown) = capacity(ours), capacity(reference)
-    yield "calls a core", shown, their_shown, f"{most / their_most:.1f}"
+    (least, _), (_, their_most) = capacity(ours), capacity(reference)
+    yield "calls a core", f"at least {least}", f"at most {their_most}", f"{least / their_most:.1f}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    steps = {"ours": [12, 20, 24, 32, 40, 50], "reference": [4, 5, 6, 7, 8, 10]}
+    steps = {"ours": [16, 20, 24, 28, 32, 40, 50], "reference": [3, 4, 5, 6, 7, 8]}
     for stack, loads in steps.items():
         parser.add_argument(f"--{stack}", type=int, nargs="*", default=loads, help="calls at once")
     parser.add_argument("--only", choices=steps)
     parser.add_argument("--calls-alone", type=int, default=5, help="calls placed one at a time")
-    parser.add_argument("--step-seconds", type=float, default=25, help="measured at each step")
+    parser.add_argument("--step-seconds", type=float, default=CALL_SECONDS, help="of each step")
     parser.add_argument("--all-steps", action="store_true", help="go on after two have failed")
     parser.add_argument("--json", type=Path, help="where to save the figures, for plot_load")
     arguments = parser.parse_args()

@@ -109,8 +109,8 @@ async def stop(tasks):
             raise result
 
 
-def goals_for(calls):
-    goals = [make_goal(number) for number in range(min(calls, MOST_GOALS))]
+def goals_for(calls, scripts=None):
+    goals = [make_goal(number, scripts) for number in range(min(calls, MOST_GOALS))]
     gc.freeze()  # or each collection would hold up the callers' packets
     return goals
 

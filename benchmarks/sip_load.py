@@ -1,6 +1,6 @@
 """sipp places many short calls to the real server while it loses some of the signalling.
 
-python -m benchmarks.sip_load [--calls 1000] [--lost 10] [--rate 8]
+python -m benchmarks.sip_load [--calls 1000] [--lost 10] [--rate 4]
 """
 
 import argparse
@@ -40,9 +40,8 @@ def count_listeners(resident):
     return count_objects("Listener")["Listener"]
 
 
-def serve_watched(mode):
+def serve_watched():
     """The server, which on SIGUSR1 prints what it holds."""
-    from atisline.server import switchboard
     from atisline.server.switchboard import Switchboard
     from atisline.worker import Worker
     from benchmarks.sip_load import count_listeners  # under a name that its workers can import
@@ -71,8 +70,6 @@ def serve_watched(mode):
         loop = asyncio.get_running_loop()
         loop.call_soon_threadsafe(lambda: reports.append(loop.create_task(report())))
 
-    if mode == "watch-patiently":
-        switchboard.MAX_LAG_SECONDS = float("inf")
     Switchboard.answer = count_and_answer
     signal.signal(signal.SIGUSR1, start_report)
     atisline()
@@ -101,18 +98,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=1000)
     parser.add_argument("--lost", type=float, default=10, help="percent of messages, each way")
-    parser.add_argument("--rate", type=float, default=8, help="new calls a second")
-    shared = "for a shared machine: do not refuse calls because hearing lags"
-    parser.add_argument("--never-overloaded", action="store_true", help=shared)
+    parser.add_argument("--rate", type=float, default=4, help="new calls a second")
     options = parser.parse_args()
 
     def watched(*arguments):
-        mode = "watch-patiently" if options.never_overloaded else "watch"
-        return [sys.executable, "-m", "benchmarks.sip_load", mode, *map(str, arguments)]
+        return [sys.executable, "-m", "benchmarks.sip_load", *map(str, arguments)]
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        running_server(Path(folder), command=watched) as server,
+        running_server(Path(folder), "--max-calls", 50, command=watched) as server,
     ):
         before = held(server, 1)
         with ThreadPoolExecutor() as pool:
@@ -134,4 +128,4 @@ def main():
 
 
 if __name__ == "__main__":
-    serve_watched(sys.argv.pop(1)) if sys.argv[2:3] == ["serve"] else main()
+    serve_watched() if sys.argv[1:2] == ["serve"] else main()

@@ -1,8 +1,8 @@
 """Task success on a clean network, and on one that loses and delays RTP.
 
-python -m benchmarks.sip_loss [--calls 100] [--at-once 25] [--offline]
+python -m benchmarks.sip_loss [--calls 60] [--at-once 15] [--offline]
 
-The same callers try to book the same flights on each, on real SIP calls that take about a minute.
+The same callers try to book the same flights on each, on real SIP calls that take about 90 s.
 With --offline each sentence's packets go through the line's RTP receiver in memory and on to the
 recognizer and the dialog: that leaves out turn-taking, but repeats exactly on any machine.
 """
@@ -93,8 +93,8 @@ def offline(goals, at_once, **network):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=100)
-    parser.add_argument("--at-once", type=int, default=25)
+    parser.add_argument("--calls", type=int, default=60)
+    parser.add_argument("--at-once", type=int, default=15)
     parser.add_argument("--loss", type=float, default=0.03, help="the share of packets lost")
     parser.add_argument("--jitter", type=float, default=0.04, help="the most seconds of delay")
     parser.add_argument("--offline", action="store_true")

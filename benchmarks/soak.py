@@ -16,6 +16,7 @@ import psutil
 from websockets.exceptions import ConnectionClosed
 
 from atisline.lines.atis.bookings.records import read_bookings
+from atisline.server.settings import CALLS_A_CORE
 from atisline.storage.database import open_database, reading
 from benchmarks import crowd
 from benchmarks.calls import family, megabytes, print_table
@@ -100,7 +101,7 @@ def levels(samples, warm_seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, required=True, help="at once: 70%% of the capacity")
+    parser.add_argument("--calls", type=int, default=round(0.7 * CALLS_A_CORE), help="at once")
     parser.add_argument("--minutes", type=float, default=30)
     arguments = parser.parse_args()
     goals = crowd.goals_for(round(arguments.calls * max(arguments.minutes, 1)))

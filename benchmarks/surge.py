@@ -1,6 +1,7 @@
 """Three times the callers that a server can take: are the rest refused quickly, at no one's cost?
 
-The server is pinned to one core and the callers to another. Nothing else should be running.
+The server has its default limit. It is pinned to one core and the callers to another. Nothing else
+should be running.
 """
 
 import argparse
@@ -9,8 +10,16 @@ import time
 
 import numpy as np
 
+from atisline.server.settings import CALLS_A_CORE
 from benchmarks import crowd
-from benchmarks.calls import DELAY_MARGIN_SECONDS, ON_TIME_SECONDS, ON_TIME_SHARE, print_table
+from benchmarks.booking_callers import VOICES
+from benchmarks.calls import (
+    CALL_SECONDS,
+    DELAY_MARGIN_SECONDS,
+    ON_TIME_SECONDS,
+    ON_TIME_SHARE,
+    print_table,
+)
 
 JOINING_SECONDS = 30  # so that the callers are not all at the same point of their calls
 SURGE_SECONDS = 5
@@ -45,12 +54,10 @@ def share_on_time(callers, start, end):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, required=True, help="the capacity of one core")
-    parser.add_argument("--max-calls", type=int, help="the server's limit; by default --calls")
-    parser.add_argument("--seconds", type=float, default=60, help="at each load")
+    parser.add_argument("--seconds", type=float, default=CALL_SECONDS, help="at each load")
     arguments = parser.parse_args()
-    calls, goals = arguments.calls, crowd.goals_for(3 * arguments.calls)
-    with crowd.server_on_one_core("--max-calls", arguments.max_calls or calls) as (server, channel):
+    calls, goals = CALLS_A_CORE, crowd.goals_for(3 * CALLS_A_CORE, scripts=len(VOICES))
+    with crowd.server_on_one_core() as (server, channel):
         callers, *phases = asyncio.run(surge(server, channel, goals, calls, arguments.seconds))
     delays = [callers.delays(start, end) for start, end, _ in phases]
     on_time = [share_on_time(callers, start, end) for start, end, _ in phases]
