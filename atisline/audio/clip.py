@@ -1,6 +1,7 @@
 """Whole pieces of sound."""
 
 import io
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,9 +19,15 @@ MAX_FILE_BYTES = 500_000_000
 MAX_SAMPLES_PER_SECOND = 192_000  # of all channels, in a file of the greatest length
 SAMPLE_RATES = range(4000, 384_001)
 BLOCK_SAMPLES = 2**18
-MP3_TAG_BYTES = 2048
+TAG_BYTES = 2048  # that may follow the sound
+PLACEHOLDER_BYTES = 2**30  # what is written to a pipe claims 2 or 4 GB
+MISCOUNTED_BYTES = 128  # some writers count the header as sound
 SILENT_POWER_SHARE = 0.01  # of the loudest channel
 CONVERT = "Convert it with: ffmpeg -i FILE out.wav"
+
+# libsndfile reads what there is of a file that was cut short, and tells of it only in its log.
+_WRONG_SIZE = re.compile(r"(?:data|SSND|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)")
+_UNENDED_OGG = "lacks an end-of-stream bit"
 
 
 def to_samples(signal: NDArray[np.floating]) -> Samples:
@@ -66,9 +73,15 @@ class Clip:
         try:
             with _Unseeking(stream) as file:
                 channels = _read_channels(file, max_seconds)
-                # Without a header that gives it, libsndfile guesses the length, and stops there.
-                if file.format == "MP3" and len(content) - stream.tell() > MP3_TAG_BYTES:
-                    raise UserError(f"this MP3 file does not give its length. {CONVERT}")
+                # libsndfile stops at a length that it has guessed, or that was never filled in.
+                is_unread = len(content) - stream.tell() > TAG_BYTES
+                if is_unread and (file.format == "MP3" or not len(channels)):
+                    raise UserError(f"this {file.format} file does not give its length. {CONVERT}")
+                if _is_cut_short(file, len(channels), content):
+                    raise UserError(
+                        f"cut short: it breaks off after {len(channels) / file.samplerate:.1f} "
+                        f"seconds. Copy it again, or keep what is left. {CONVERT}"
+                    )
                 return cls(_mono(channels), file.samplerate)
         except soundfile.LibsndfileError as error:
             cause = error.error_string.rstrip(".")
@@ -99,6 +112,18 @@ def _read_channels(file: soundfile.SoundFile, max_seconds: int) -> NDArray[np.fl
         if frames > most_frames:
             raise UserError(f"longer than the limit of {most_frames // file.samplerate} seconds")
     return np.nan_to_num(np.concatenate(blocks), copy=False, posinf=0, neginf=0)
+
+
+def _is_cut_short(file: soundfile.SoundFile, frames: int, content: bytes) -> bool:
+    if file.format == "NIST":
+        count = re.search(rb"sample_count -i (\d{1,9})\s", content[:TAG_BYTES])
+        return bool(count and frames < int(count[1]))
+    if file.format == "MP3":  # only this header makes its length more than a guess
+        return frames < file.frames and bool(re.search(rb"\0(Xing|Info)\0", content))
+    return _UNENDED_OGG in file.extra_info or any(
+        int(held) + MISCOUNTED_BYTES < int(promised) < PLACEHOLDER_BYTES
+        for promised, held in _WRONG_SIZE.findall(file.extra_info)
+    )
 
 
 def _mono(channels: NDArray[np.float32]) -> Samples:

@@ -71,6 +71,34 @@ def test_flac_that_was_written_to_a_pipe():
     assert_is_the_tone(Clip.decode(bytes(content)))
 
 
+@pytest.mark.parametrize("container", ["WAV", "RF64", "W64", "AIFF", "AU", "NIST", "OGG", "MP3"])
+def test_a_file_that_was_cut_short_is_refused(container):
+    content = saved(np.random.default_rng(0).uniform(-0.5, 0.5, 80_000), container=container)
+    with pytest.raises(UserError, match=r"cut short: it breaks off after [4-7]\.\d seconds"):
+        Clip.decode(content[: len(content) * 2 // 3])
+
+
+def wav_that_claims(data_bytes):
+    content = bytearray(saved(tone()))
+    content[4:8] = min(data_bytes + 36, 0xFFFFFFFF).to_bytes(4, "little")
+    content[40:44] = data_bytes.to_bytes(4, "little")
+    return bytes(content)
+
+
+@pytest.mark.parametrize(
+    "data_bytes",
+    [0x7FFFF000, 0xFFFFFFFF, 0x80000000, 16044],
+    ids=["sox", "ffmpeg", "arecord", "with its header"],
+)
+def test_a_whole_wav_file_with_a_placeholder_for_its_length(data_bytes):
+    assert_is_the_tone(Clip.decode(wav_that_claims(data_bytes)))
+
+
+def test_a_wav_file_that_was_never_closed_is_not_taken_for_silence():
+    with pytest.raises(UserError, match="WAV file does not give its length"):
+        Clip.decode(wav_that_claims(0))
+
+
 def test_an_mp3_file_without_its_length_is_not_cut_short():
     noise = np.random.default_rng(0).uniform(-0.5, 0.5, 8820)
     signal = np.concatenate([noise, tone(44100, 5)])
