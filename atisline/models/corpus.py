@@ -11,8 +11,9 @@ from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, ValidationEr
 
 from atisline.errors import UserError, describe_invalid
 from atisline.models.bio import OUTSIDE
-from atisline.models.example import Example
-from atisline.models.meaning import MAX_HYPOTHESES, MAX_TEXT_LENGTH
+from atisline.models.example import OUT_OF_SCOPE, Example
+from atisline.models.label_spelling import folded, respelled, with_folded_keys
+from atisline.models.meaning import CONFIRM, MAX_HYPOTHESES, MAX_TEXT_LENGTH
 from atisline.spreadsheet import COMMENT, read_rows
 
 MAX_FILE_BYTES = 500_000_000
@@ -40,7 +41,7 @@ class _Row(BaseModel, str_strip_whitespace=True, coerce_numbers_to_str=True):
     @model_validator(mode="before")
     @classmethod
     def _fold_keys(cls, fields: dict[str, Any]) -> dict[str, Any]:
-        return {key.strip().lower(): value for key, value in fields.items() if value is not None}
+        return with_folded_keys(fields)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -123,9 +124,9 @@ def _example(fields: dict[str, Any], folder: Path) -> Example:
     row = _Row.model_validate(fields)
     return Example(
         text=row.text,
-        act=row.act or None,
+        act=respelled(row.act, [OUT_OF_SCOPE]) if row.act else None,
         tags=None if row.tags is None else tuple(row.tags),
-        asked=row.asked or None,
+        asked=respelled(row.asked, [CONFIRM]) if row.asked else None,
         group=row.group or None,
         audio=folder / row.audio if row.audio else None,
         nbest=tuple(row.nbest or ()),
@@ -137,7 +138,7 @@ def _check_spelling(example: Example, spellings: dict[tuple[str, str], str]) -> 
     slots = [tag[2:] for tag in example.tags or () if tag != OUTSIDE]
     for kind, names in (("act", [example.act]), ("slot", [example.asked, *slots])):
         for name in filter(None, names):
-            key = kind, normalize("NFKC", name).casefold().rstrip(".")
+            key = kind, folded(name).rstrip(".")
             if (first := spellings.setdefault(key, name)) != name:
                 raise ValueError(f"the {kind} {name!r} is spelled {first!r} on an earlier line")
 

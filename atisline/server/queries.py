@@ -1,12 +1,13 @@
 """What `understand` is asked: a plain sentence, or a JSON object."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 
 from atisline.audio.clip import Clip
 from atisline.errors import UserError, describe_invalid
+from atisline.models.label_spelling import with_folded_keys
 from atisline.models.meaning import MAX_HYPOTHESES, Hypothesis
 from atisline.server.understanding import Utterance
 
@@ -27,6 +28,11 @@ class Query(BaseModel):
             return cls.model_validate_json(line)
         except ValidationError as error:
             raise UserError(describe_invalid(error)) from error
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        return with_folded_keys(fields)
 
     @model_validator(mode="after")
     def _has_an_utterance(self) -> Self:

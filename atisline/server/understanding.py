@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from atisline.audio.clip import Clip
 from atisline.errors import UserError
+from atisline.models.label_spelling import respelled
 from atisline.models.meaning import MAX_TEXT_LENGTH, Hypothesis, Meaning
 from atisline.recognizer.listener import transcribe
 from atisline.recognizer.opening import SpeechModel, find_speech_model, open_recognizer
@@ -56,6 +57,8 @@ class Understanding:
         return NameFinder(self.line.phrasing)
 
     def understand(self, utterance: Utterance, asked: str | None, today: date) -> Meaning:
+        model = self.line.model
+        asked = asked and respelled(asked, {*model.answers, *model.reader.network.slots})
         if isinstance(utterance, str):
             utterance = [Hypothesis(utterance)]
         elif isinstance(utterance, Clip):
@@ -65,8 +68,8 @@ class Understanding:
         # Our own recognizer, which alone gives a language score, has already spotted the names.
         if self._finder is None or any(hypothesis.language for hypothesis in utterance):
             return self.line.understand(utterance, asked, today, self._settings.method)
-        respelled = self._finder.in_text(utterance)
-        meaning = self.line.understand(respelled, asked, today, self._settings.method)
+        spotted = self._finder.in_text(utterance)
+        meaning = self.line.understand(spotted, asked, today, self._settings.method)
         if len(utterance) != 1 or meaning.text == utterance[0].text:
             return meaning
         return replace(meaning, tags=self._finder.tags_for(utterance[0].text, meaning))

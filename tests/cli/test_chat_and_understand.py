@@ -67,10 +67,10 @@ def test_understand_answers_every_line_whatever_is_wrong_with_some(tmp_path):
         "word " * 1000: "limit",
         b"caf\xe9\n": "utf-8",
     }
-    *errors, empty, good = answers(
-        tmp_path, "understand", [*bad, "", '{"text": "Denver", "asked": "origin"}']
-    )
+    spellings = '{"text": "Denver", "asked": "origin"}', '{"Text": "Denver", "Asked": " Origin"}'
+    *errors, empty, good, untidy = answers(tmp_path, "understand", [*bad, "", *spellings])
     for cause, answer in zip(bad.values(), errors, strict=True):
         assert cause in answer["error"]
     assert not empty["accepted"]
     assert good["slots"] == {"origin": "Denver"}
+    assert untidy == good

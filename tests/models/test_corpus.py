@@ -22,6 +22,17 @@ def test_every_field_is_read_however_the_file_was_saved(tmp_path):
     ]
 
 
+def test_names_with_a_meaning_of_their_own_keep_it_in_any_case_and_others_keep_theirs(tmp_path):
+    (path := tmp_path / "corpus.jsonl").write_text(
+        '{"text": "hm", "act": " Out_Of_Scope", "asked": "CONFIRM "}\n'
+        '{"text": "jazz", "act": "PlayMusic ", "asked": " Genre"}'
+    )
+    assert read_corpus(path) == [
+        Example("hm", "out_of_scope", asked="confirm"),
+        Example("jazz", "PlayMusic", asked="Genre"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -1,12 +1,12 @@
 """A corpus's labels, set against the names that a model knows."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from atisline.models.bio import OUTSIDE, runs_of
 from atisline.models.example import OUT_OF_SCOPE, Example
+from atisline.models.label_spelling import respelled
 
 MAX_NAMED = 5
 
@@ -17,12 +17,12 @@ def align_labels(
     """The examples with their labels in the model's letter case, and notes on what does not fit."""
     known_acts = {*acts, OUT_OF_SCOPE}
     tags = {f"{mark}-{slot}" for slot in slots for mark in "BI"} | {OUTSIDE}
-    act_spelling, tag_spelling = _Spelling(known_acts), _Spelling(tags)
     aligned = [
         replace(
             example,
-            act=example.act and act_spelling.of(example.act),
-            tags=example.tags and tuple(map(tag_spelling.of, example.tags)),
+            act=example.act and respelled(example.act, known_acts),
+            tags=example.tags and tuple(respelled(tag, tags) for tag in example.tags),
+            asked=example.asked and respelled(example.asked, slots),
         )
         for example in examples
     ]
@@ -42,19 +42,6 @@ def align_labels(
     elif strange:
         notes.append(f"Slots that the line does not know count as missed: {_listed(strange)}.")
     return aligned, notes
-
-
-class _Spelling:
-    def __init__(self, names: Collection[str]) -> None:
-        self._names = names
-        self._folded = {_folded(name): name for name in sorted(names)}
-
-    def of(self, name: str) -> str:
-        return name if name in self._names else self._folded.get(_folded(name), name)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _listed(counts: Counter[str]) -> str:
