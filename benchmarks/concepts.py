@@ -8,12 +8,12 @@ words in the corpus that have the type, and coverage is the share of the type's 
 
 from collections import Counter, defaultdict
 
-from atisline.models.clustering import Clustering
-from atisline.models.concepts import learn_concepts
 from atisline.models.corpus import read_corpus
+from atisline.models.discovery.clustering import Clustering
+from atisline.models.discovery.concepts import learn_concepts
+from atisline.models.discovery.terms import Terms
 from atisline.models.fragments import FragmentDictionary
 from atisline.models.sentence import heard, sentence_of
-from atisline.models.terms import Terms
 from atisline.models.value_classes import slot_type
 from atisline.workbench.discovery.findings import discover
 from benchmarks.few_labels import multidogo

@@ -12,9 +12,9 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import mean
 
+from atisline.models.discovery.spreading import spread_labels, with_guesses
 from atisline.models.example import Example
 from atisline.models.meaning import Hypothesis, Method
-from atisline.models.spreading import spread_labels, with_guesses
 from atisline.models.training import train
 from atisline.workbench.metrics import share
 from benchmarks.public_data import data_parser, read_rows

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from atisline.cli.options import with_settings
-from atisline.models.clustering import Clustering
+from atisline.models.discovery.clustering import Clustering
 from atisline.server.settings import Settings
 
 

@@ -36,10 +36,10 @@ def command(
     from rich.progress import Progress
 
     from atisline.lines.source import read_source
-    from atisline.models.concept_values import with_concept_values
     from atisline.models.corpus import read_corpus
-    from atisline.models.guess_files import write_guesses
-    from atisline.models.spreading import spread_labels, with_guesses
+    from atisline.models.discovery.concept_values import with_concept_values
+    from atisline.models.discovery.guess_files import write_guesses
+    from atisline.models.discovery.spreading import spread_labels, with_guesses
     from atisline.models.training import train
     from atisline.models.value_files import read_value_files
 

@@ -6,13 +6,13 @@ from itertools import chain
 import numpy as np
 
 from atisline.models.arrays import Floats, Ints
-from atisline.models.clustering import Clustering
-from atisline.models.concept_bigram import estimate_concept_bigram
-from atisline.models.concepts import learn_concepts
+from atisline.models.discovery.clustering import Clustering
+from atisline.models.discovery.concept_bigram import estimate_concept_bigram
+from atisline.models.discovery.concepts import learn_concepts
+from atisline.models.discovery.terms import Terms
 from atisline.models.phrasing import CLASS_MARK
 from atisline.models.sentence import Words
 from atisline.models.spotting import Likeness, Spotter, Units
-from atisline.models.terms import Terms
 
 WORD_WEIGHT = 3.0
 """The paper's second lambda, where its first is 1."""

@@ -9,14 +9,14 @@ from scipy import sparse
 from scipy.stats import multivariate_t
 from sklearn.metrics import mutual_info_score
 
-from atisline.models import mixture
-from atisline.models.association import average_information
-from atisline.models.clustering import Clustering
-from atisline.models.concepts import _without_followers, learn_concepts
-from atisline.models.core_phrases import learn_core_phrases
-from atisline.models.k_means import k_means, nearest
-from atisline.models.proposals import key_phrases, propose_acts
-from atisline.models.terms import Terms
+from atisline.models.discovery import mixture
+from atisline.models.discovery.association import average_information
+from atisline.models.discovery.clustering import Clustering
+from atisline.models.discovery.concepts import _without_followers, learn_concepts
+from atisline.models.discovery.core_phrases import learn_core_phrases
+from atisline.models.discovery.k_means import k_means, nearest
+from atisline.models.discovery.proposals import key_phrases, propose_acts
+from atisline.models.discovery.terms import Terms
 from atisline.models.words import spoken
 from tests.support.trains import VALUES, train_examples
 

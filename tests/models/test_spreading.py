@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atisline.models.annotation import longest_paths
-from atisline.models.concept_bigram import estimate_concept_bigram
-from atisline.models.concept_values import with_concept_values
 from atisline.models.corpus import read_corpus
+from atisline.models.discovery.annotation import longest_paths
+from atisline.models.discovery.concept_bigram import estimate_concept_bigram
+from atisline.models.discovery.concept_values import with_concept_values
+from atisline.models.discovery.guess_files import write_guesses
+from atisline.models.discovery.spreading import Guess, spread_labels, with_guesses
 from atisline.models.example import Example
-from atisline.models.guess_files import write_guesses
 from atisline.models.meaning import Method
-from atisline.models.spreading import Guess, spread_labels, with_guesses
 from tests.support.trains import VALUES, train_examples
 
 

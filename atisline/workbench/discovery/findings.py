@@ -7,15 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from atisline.lines.lookup.labelling import function_words
-from atisline.models.clustering import Clustering
-from atisline.models.concepts import Concept, learn_concepts
+from atisline.models.discovery.clustering import Clustering
+from atisline.models.discovery.concepts import Concept, learn_concepts
+from atisline.models.discovery.proposals import NUMBER_WORDS, key_phrases, propose_acts
+from atisline.models.discovery.terms import Terms
 from atisline.models.example import Example
 from atisline.models.fragments import FragmentDictionary
 from atisline.models.numerals import MONTHS
 from atisline.models.phrasing import CLASS_MARK
-from atisline.models.proposals import NUMBER_WORDS, key_phrases, propose_acts
 from atisline.models.sentence import Words, heard
-from atisline.models.terms import Terms
 from atisline.models.word_forms import ENGLISH
 from atisline.models.words import written
 from atisline.workbench.discovery.slots import DraftSlot, TableValues, with_marks, with_roles

@@ -8,9 +8,9 @@ from atisline.lines.folders import COMMON, SENTENCES
 from atisline.lines.lookup.drafting import column_values, draft_lookup
 from atisline.lines.sentences import read_sentence_files
 from atisline.lines.set_phrases import SetPhrases
-from atisline.models.clustering import Clustering
-from atisline.models.concepts import ALIKE
 from atisline.models.corpus import read_sentences
+from atisline.models.discovery.clustering import Clustering
+from atisline.models.discovery.concepts import ALIKE
 from atisline.models.example import Example
 from atisline.models.phrasing import CLASS_MARK
 from atisline.models.sentence import heard

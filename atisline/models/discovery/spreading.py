@@ -13,17 +13,17 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
-from atisline.models.annotation import annotate
 from atisline.models.arrays import Floats, softmax
-from atisline.models.association import presence
-from atisline.models.concepts import learn_concepts
+from atisline.models.discovery.annotation import annotate
+from atisline.models.discovery.association import presence
+from atisline.models.discovery.concepts import learn_concepts
+from atisline.models.discovery.proposals import NUMBER, key_phrases
+from atisline.models.discovery.terms import Terms
 from atisline.models.example import Example
 from atisline.models.linear import cues, train_linear
 from atisline.models.meaning import Method
 from atisline.models.phrasing import CLASS_MARK
-from atisline.models.proposals import NUMBER, key_phrases
 from atisline.models.sentence import Words, heard
-from atisline.models.terms import Terms
 
 DOUBTFUL = 0.5
 """A label with less confidence than this goes to review, and is not trained on."""

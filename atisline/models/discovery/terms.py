@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from atisline.models.association import presence
-from atisline.models.core_phrases import learn_core_phrases
+from atisline.models.discovery.association import presence
+from atisline.models.discovery.core_phrases import learn_core_phrases
 from atisline.models.fuzzy_classes import bigram_counts
 from atisline.models.phrasing import CLASS_MARK
 from atisline.models.sentence import Words

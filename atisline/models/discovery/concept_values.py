@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from atisline.models.concepts import learn_concepts
+from atisline.models.discovery.concepts import learn_concepts
+from atisline.models.discovery.terms import Terms
 from atisline.models.example import Example, ValueLists
 from atisline.models.sentence import sentence_of
-from atisline.models.terms import Terms
 from atisline.models.value_classes import slot_type
 
 MIN_MENTIONS = 3

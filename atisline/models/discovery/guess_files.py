@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from atisline.errors import UserError
+from atisline.models.discovery.spreading import Guess
 from atisline.models.example import Example
 from atisline.models.sentence import Words, heard
-from atisline.models.spreading import Guess
 
 AUTOMATIC_FILE = "automatic.jsonl"
 REVIEW_FILE = "review.jsonl"

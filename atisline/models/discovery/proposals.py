@@ -14,14 +14,14 @@ from scipy import sparse
 from scipy.special import rel_entr
 
 from atisline.models.arrays import Floats
-from atisline.models.association import presence
-from atisline.models.concepts import Concept
+from atisline.models.discovery.association import presence
+from atisline.models.discovery.concepts import Concept
+from atisline.models.discovery.k_means import k_means, nearest
+from atisline.models.discovery.terms import Terms
 from atisline.models.fragments import min_count_for
 from atisline.models.fuzzy_classes import distances
-from atisline.models.k_means import k_means, nearest
 from atisline.models.numerals import cardinal
 from atisline.models.phrasing import CLASS_MARK
-from atisline.models.terms import Terms
 
 Combination = Sequence[str]
 """A sentence's key phrases, from `key_phrases`."""

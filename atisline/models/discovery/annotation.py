@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from atisline.models.arrays import Floats, softmax
-from atisline.models.clustering import Clustering
-from atisline.models.concept_bigram import estimate_concept_bigram
-from atisline.models.concepts import learn_concepts
+from atisline.models.discovery.clustering import Clustering
+from atisline.models.discovery.concept_bigram import estimate_concept_bigram
+from atisline.models.discovery.concepts import learn_concepts
+from atisline.models.discovery.terms import Terms
 from atisline.models.sentence import Words
 from atisline.models.spotting import Spotter
-from atisline.models.terms import Terms
 
 MIN_LEXICON_SHARE = 0.2
 """A phrase is in an act's lexicon if this share of the act's sentences have it."""

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr
 
-from atisline.models import mixture
 from atisline.models.arrays import Floats, Ints
-from atisline.models.association import Associations, associations_of, unit_rows
-from atisline.models.clustering import Clustering
+from atisline.models.discovery import mixture
+from atisline.models.discovery.association import Associations, associations_of, unit_rows
+from atisline.models.discovery.clustering import Clustering
+from atisline.models.discovery.k_means import k_means, nearest
+from atisline.models.discovery.mixture import ALONE, Prior
+from atisline.models.discovery.terms import Terms
 from atisline.models.fuzzy_classes import learn_memberships
-from atisline.models.k_means import k_means, nearest
-from atisline.models.mixture import ALONE, Prior
-from atisline.models.terms import Terms
 
 MIN_COUNT = 4
 MIN_SHAPING, MAX_SHAPING = 50, 800

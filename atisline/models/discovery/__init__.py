@@ -1,0 +1,1 @@
+"""Learning from unlabelled sentences: core phrases, concepts, proposed acts and guessed labels."""
