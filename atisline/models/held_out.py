@@ -10,6 +10,7 @@ SHARE = 0.15
 MAX_SENTENCES = 3000
 MIN_GROUPS = 4
 """An act with fewer groups than this gives up none."""
+MAX_LISTS = 600
 
 
 def split(sentences: Sequence[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
@@ -33,3 +34,9 @@ def split(sentences: Sequence[Sentence], seed: int) -> tuple[list[Sentence], lis
     most = max(MAX_SENTENCES // max(len(chosen), 1), 1)
     sampled = (each for members in chosen for each in dice.sample(members, min(most, len(members))))
     return kept, [sentence for sentence in sampled if sentence.act is not None]
+
+
+def with_nbest(held: Sequence[Sentence]) -> list[Sentence]:
+    """An even sample of those that have several hypotheses."""
+    listed = [sentence for sentence in held if len(sentence.nbest) > 1]
+    return listed[:: len(listed) // MAX_LISTS + 1]

@@ -5,7 +5,7 @@ It errs on other sentences than the network does, and needs fewer examples of a 
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from atisline.models.sentence import Words
 
 _OPENING_WORDS = 4
 _STEM_LETTERS = 5
+_BEGINNING_LETTERS = 4
 _COST = 0.2
 _PASSES = 12
 MAX_WEIGHTS = 20_000_000
@@ -41,9 +42,16 @@ def cues(marked: Words, runs: Iterable[Run], asked: str | None) -> list[str]:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _forms(token: str) -> tuple[str, str, str, str, str]:
+    """The token, its stem, its beginning, and its stem marked as in the head and in the opening."""
     is_class = token.startswith(CLASS_MARK)
     stem = token if is_class else token[:_STEM_LETTERS]
-    return token, stem, token if is_class else f"~{token[:4]}", f"<{stem}", f"^{stem}"
+    return (
+        token,
+        stem,
+        token if is_class else f"~{token[:_BEGINNING_LETTERS]}",
+        f"<{stem}",
+        f"^{stem}",
+    )
 
 
 @dataclass(frozen=True)
@@ -58,10 +66,7 @@ class LinearModel:
 
     def margins(self, sentences: Sequence[Sequence[str]]) -> Floats:
         """[sentence, act]: about 1 for the sentence's act and -1 for the others."""
-        index_of = self._indices.get
-        cue_indices, offsets = flattened(
-            [[0, *filter(None, map(index_of, each))] for each in sentences]
-        )
+        cue_indices, offsets = _encoded(sentences, self._indices)
         return np.asarray(np.add.reduceat(self.weights[cue_indices], offsets[:-1]))
 
 
@@ -71,15 +76,18 @@ def train_linear(labelled: Iterable[tuple[Sequence[str], int]], act_count: int) 
     counts = Counter(cue for each, _ in distinct for cue in each)
     names = ["", *(cue for cue, _ in counts.most_common(MAX_WEIGHTS // act_count))]
     indices = {name: index for index, name in enumerate(names)}
-    cue_indices, offsets = flattened(
-        [[0, *filter(None, map(indices.get, each))] for each, _ in distinct]
-    )
+    cue_indices, offsets = _encoded((each for each, _ in distinct), indices)
     random = np.random.default_rng(0)  # the order barely matters: the optimum is unique
     order = np.concatenate([random.permutation(len(distinct)) for _ in range(_PASSES)])
     weights = np.zeros((len(names), act_count), np.float32)
     costs = _COST * np.sqrt([*distinct.values()])
     _descend(weights, cue_indices, offsets, np.array([act for _, act in distinct]), costs, order)
     return LinearModel(names, weights)
+
+
+def _encoded(sentences: Iterable[Sequence[str]], indices: Mapping[str, int]) -> tuple[Ints, Ints]:
+    """Each sentence as the bias and its known cues, laid end to end."""
+    return flattened([[0, *filter(None, map(indices.get, each))] for each in sentences])
 
 
 @kernel

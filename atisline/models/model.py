@@ -87,6 +87,7 @@ class Model:
             fragments, scores = self.reader.fragments, evidence.fragments
             totals = np.array([hypothesis.score for hypothesis in hypotheses])
             decision = self.combination.decide(evidence, totals)
+            # Text and other recognizers' lists bring no language score, so ours is shown.
             language = [hypothesis.language for hypothesis in hypotheses]
             language = language if any(language) else scores.bigram.tolist()
         classes = fragments.classes(scores, decision.acts)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 Ngram = tuple[str, ...]
@@ -24,14 +24,6 @@ class NgramModel:
     """Of each n-gram's last token, given the others. `(UNKNOWN,)` stands for any unseen token."""
     log_backoffs: Mapping[Ngram, float]
     """For each history that was seen, the weight of its next shorter one."""
-
-    def log_probability(self, sentence: Sequence[str]) -> float:
-        """Of the whole sentence, with its end."""
-        tokens = (START, *sentence, END)
-        return sum(
-            self.log_conditional(tokens[index], tokens[max(index - self.order + 1, 0) : index])
-            for index in range(1, len(tokens))
-        )
 
     def log_conditional(self, token: str, history: Ngram) -> float:
         """Of `token` after `history`, which begins with START where it begins a sentence."""

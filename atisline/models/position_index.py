@@ -6,10 +6,8 @@ one node to the next is how much further it moves in what was heard than in the 
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
-Reals = NDArray[np.float64]
+from atisline.models.arrays import Floats, Ints
 
 REACH = 4
 """The longest step between two nodes, in either sequence."""
@@ -24,7 +22,7 @@ EDGE_SLIP = 3 * DISTANCE
 
 
 @njit(cache=True, nogil=True)
-def promise(pairs: Integers, pair_at: Integers, bounds: Integers, index: Reals) -> Reals:
+def promise(pairs: Ints, pair_at: Ints, bounds: Ints, index: Floats) -> Floats:
     """A quick guess at each phrase's score, from its units that were heard side by side."""
     fit = np.maximum(1 - index, 0)
     pair_fit = np.zeros(len(pairs))
@@ -43,15 +41,15 @@ def promise(pairs: Integers, pair_at: Integers, bounds: Integers, index: Reals) 
 
 @njit(cache=True, nogil=True)
 def search(
-    units: Integers,
-    bounds: Integers,
-    chosen: Integers,
-    index: Reals,
-    edges: Integers,
-    piece_at: Integers,
+    units: Ints,
+    bounds: Ints,
+    chosen: Ints,
+    index: Floats,
+    edges: Ints,
+    piece_at: Ints,
     min_occur: float,
     unit_score: float,
-) -> Reals:
+) -> Floats:
     """A row for each chosen phrase: start, end, cost, occur rate and score."""
     found = np.full((len(chosen), 5), -np.inf)
     shape = (np.diff(bounds).max(), len(piece_at), SLIPS)
@@ -83,14 +81,14 @@ def search(
 
 @njit(cache=True, nogil=True, inline="always")
 def _arrive(
-    own: Integers,
-    index: Reals,
+    own: Ints,
+    index: Floats,
     unit: int,
     position: int,
     unit_score: float,
-    losses: Reals,
-    starts: Integers,
-    counts: Integers,
+    losses: Floats,
+    starts: Ints,
+    counts: Ints,
 ) -> None:
     """Extend to this node the paths that end at the nodes before it."""
     for units_on in range(1, min(REACH, unit) + 1):

@@ -1,7 +1,7 @@
 """An example as the words that were spoken, which is what every model learns from."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from atisline.models.bio import Run, runs_of, tags_of
@@ -24,6 +24,14 @@ class Sentence:
     asked: str | None = None
     group: str = ""
     nbest: tuple[Hypothesis, ...] = ()
+
+    def fillings(self) -> list[tuple[str, Words]]:
+        """Each tagged slot, with its words."""
+        return [(slot, self.words[start:end]) for slot, start, end in self.runs or ()]
+
+    def alternatives(self) -> list[Words]:
+        """The words of each hypothesis in `nbest`."""
+        return [heard(hypothesis.text) for hypothesis in self.nbest]
 
 
 def heard(text: str) -> Words:
@@ -71,3 +79,8 @@ def sentence_of(example: Example) -> Sentence:
     nbest = tuple(Hypothesis(text, score) for text, score in example.nbest)
     group = example.group or " ".join(words)
     return Sentence(words, example.act, runs, example.asked, group, nbest)
+
+
+def sentences_of(examples: Iterable[Example]) -> list[Sentence]:
+    """Those that have words."""
+    return [sentence for sentence in map(sentence_of, examples) if sentence.words]

@@ -9,9 +9,9 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from atisline.models import position_index
+from atisline.models.arrays import Floats, Ints
 
 Units = Sequence[str]
 Likeness = Mapping[tuple[str, str], float]
@@ -75,7 +75,7 @@ class Spotter:
             )
         ]
 
-    def _position_index(self, heard: Units) -> NDArray[np.float64]:
+    def _position_index(self, heard: Units) -> Floats:
         """For each unit and each position, the cost of taking it to stand there."""
         index = np.full((len(self._numbers), len(heard)), np.inf)
         for position, unit in enumerate(heard):
@@ -83,7 +83,7 @@ class Spotter:
             index[list(alike), position] = list(alike.values())
         return index
 
-    def _shortlist(self, index: NDArray[np.float64], count: int) -> NDArray[np.int64]:
+    def _shortlist(self, index: Floats, count: int) -> Ints:
         if len(self._bounds) - 1 <= count:
             return np.arange(len(self._bounds) - 1)
         promise = position_index.promise(self._pairs, self._pair_at, self._bounds, index)

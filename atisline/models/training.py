@@ -10,9 +10,9 @@ from dataclasses import replace
 
 from atisline.errors import UserError
 from atisline.models import held_out
+from atisline.models.combination_fitting import fit_combination
 from atisline.models.evidence import Reader
 from atisline.models.example import Example, ValueLists
-from atisline.models.fitting import fit_combination, fit_paper_rule
 from atisline.models.fragment_model import FragmentModel
 from atisline.models.fragment_training import FragmentCorpus
 from atisline.models.linear import cues, train_linear
@@ -22,7 +22,8 @@ from atisline.models.network.features import learn_vocabulary
 from atisline.models.network.learner import Learner
 from atisline.models.network.network import Network
 from atisline.models.paper import PaperRule
-from atisline.models.sentence import Sentence, Words, misheard, sentence_of
+from atisline.models.paper_fitting import fit_paper_rule
+from atisline.models.sentence import Sentence, Words, misheard, sentences_of
 from atisline.models.value_classes import SlotClasses, ValueClasses, learn_value_classes
 from atisline.models.variation import Variations
 
@@ -58,7 +59,7 @@ def train(
     """
     report = progress or (lambda stage, done: None)
     report("reading the examples", 0.0)
-    sentences = _sentences(examples)
+    sentences = sentences_of(examples)
     acts, slots = _labels(sentences)
     values = learn_value_classes(sentences, value_lists or {}, slot_classes)
     vocabulary = learn_vocabulary(sentences, values.lists)
@@ -98,12 +99,8 @@ def train(
 
 def literal_corpus(examples: Sequence[Example], acts: Sequence[str]) -> FragmentCorpus:
     """The paper's corpus. `replace(model, literal=corpus.model(radius))` tries another R."""
-    sentences = _sentences(examples)
+    sentences = sentences_of(examples)
     return _fragment_corpus([sentence.words for sentence in sentences], sentences, acts)
-
-
-def _sentences(examples: Sequence[Example]) -> list[Sentence]:
-    return [sentence for sentence in map(sentence_of, examples) if sentence.words]
 
 
 def _labels(sentences: Sequence[Sentence]) -> tuple[list[str], list[str]]:

@@ -110,8 +110,8 @@ def learn_value_classes(
     """Without `slot_classes`, each slot's own values join the list of its name, or make one."""
     mentions: dict[str, Counter[Words]] = defaultdict(Counter)
     for sentence in sentences:
-        for slot, start, end in sentence.runs or ():
-            mentions[slot][sentence.words[start:end]] += 1
+        for slot, words in sentence.fillings():
+            mentions[slot][words] += 1
     given = ValueClasses(_in_spoken_form(value_lists), {}, {})
     lists = {name: dict(values) for name, values in given.lists.items()}
     by_type: dict[str, Counter[Words]] = defaultdict(Counter)

@@ -21,8 +21,8 @@ def read_value_files(paths: Sequence[Path], examples: Sequence[Example]) -> List
     """Each file's values, under the kind of slot that its name or else its content points to."""
     mentioned: dict[str, set[str]] = defaultdict(set)
     for sentence in map(sentence_of, examples if paths else ()):
-        for slot, start, end in sentence.runs or ():
-            mentioned[slot_type(slot)].add(" ".join(sentence.words[start:end]))
+        for slot, words in sentence.fillings():
+            mentioned[slot_type(slot)].add(" ".join(words))
     lists: Lists = {}
     for path in paths:
         values: dict[str, float] = {}

@@ -61,10 +61,10 @@ class Variations:
         in_slots: Counter[str] = Counter()
         unlisted: dict[str, Counter[str]] = defaultdict(Counter)
         for sentence in sentences:
-            for slot, start, end in sentence.runs or ():
-                in_slots.update(sentence.words[start:end])
+            for slot, filling in sentence.fillings():
+                in_slots.update(filling)
                 if not classes.slot_classes.get(slot):
-                    unlisted[slot_type(slot)][" ".join(sentence.words[start:end])] += 1
+                    unlisted[slot_type(slot)][" ".join(filling)] += 1
         self._unlisted = {kind: _Urn(phrases) for kind, phrases in unlisted.items()}
         self._words, self._fillers = _Urn(words), _Urn(words - in_slots or words)
         alone = {sentence.words for sentence in sentences if len(sentence.words) == 1}

@@ -32,9 +32,9 @@ def compile_recipe(recipe: Recipe, folder: Path) -> None:
         vocabulary = vosk_graph.read_vocabulary(recipe.vosk_folder)
         stand_ins = find_stand_ins(recipe.pronunciations, vocabulary)
         grammar = _write_grammar(recipe, {*vocabulary, *stand_ins}, folder)
-        vosk_graph.write_model(recipe.vosk_folder, grammar, vocabulary, stand_ins, folder)
+        vosk_graph.write_graph(recipe.vosk_folder, grammar, vocabulary, stand_ins, folder)
         vosk_graph.write_acoustics(recipe.vosk_folder, recipe.adapted_network, folder)
-        vosk_graph.add_options(folder / "conf/model.conf", recipe.search)
+        vosk_graph.write_options(recipe.vosk_folder, recipe.search, folder)
 
 
 def _write_grammar(recipe: Recipe, vocabulary: Container[str], folder: Path) -> Grammar:

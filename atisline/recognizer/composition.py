@@ -86,7 +86,7 @@ def _moves(
 ) -> list[Any]:
     """From one composed state: (input, output, cost, cost paid ahead at the target, target)."""
     sound, context, debt = key
-    moves: list[Any] = [(0, 0, 0.0, 0.0, key) for _ in range(0)]
+    moves: list[Any] = [(0, 0, 0.0, 0.0, key) for _ in range(0)]  # shows numba the types
     choices = _arcs(grammar, context)
     first = grammar.states[context]["first_arc"]
     words = labels[first : first + len(choices)]

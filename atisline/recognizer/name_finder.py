@@ -50,6 +50,7 @@ _HAN = re.compile("[\u3400-\u9fff]")
 
 class Respelling(NamedTuple):
     rank: float
+    """The score, with what each name and each respelling costs besides."""
     score: float
     """The log likelihood of hearing the original, had these words been said."""
     words: Words

@@ -78,7 +78,7 @@ def open_recognizer(
     if model.vosk_folder and settings.adapt:
         adapted = model_files.adapted_network(model.vosk_folder, cache_dir)
 
-    def opened(
+    def recognizer_for(
         own: Phrasing, background_words: int, sounds: Pronunciations, search: tuple[str, ...] = ()
     ) -> Recognizer:
         recipe = Recipe(
@@ -94,13 +94,13 @@ def open_recognizer(
         return _load(recipe.compiled(cache_dir), model)
 
     if not phrasing.by_sound:
-        return opened(phrasing, BACKGROUND_WORDS[method], {})
+        return recognizer_for(phrasing, BACKGROUND_WORDS[method], {})
     from atisline.recognizer import name_finder, second_decode, syllables  # they load numba
 
     finder = finder or name_finder.NameFinder(phrasing)
-    any_name, sounds = syllables.opened(phrasing)
-    first = opened(phrasing, BACKGROUND_WORDS[method], finder.pronunciations, WIDE_SEARCH)
-    second = opened(any_name, 0, sounds, NARROW_SEARCH)
+    any_name, sounds = syllables.without_names(phrasing)
+    first = recognizer_for(phrasing, BACKGROUND_WORDS[method], finder.pronunciations, WIDE_SEARCH)
+    second = recognizer_for(any_name, 0, sounds, NARROW_SEARCH)
     both = second_decode.SpottingEngine(first.engine, second.engine, first.grammar, finder)
     return replace(first, engine=both)
 

@@ -12,7 +12,7 @@ def advance(fst: Fst, frontier: Frontier, label: int) -> Frontier:
     pending = list(zip(frontier[0], frontier[1]))  # noqa: B905 (numba has no strict=)
     if label:
         pending = [step for state, cost in pending for step in _steps(fst, state, cost, label)]
-    best = {np.int64(0): 0.0}
+    best = {np.int64(0): 0.0}  # shows numba the types
     best.clear()
     while pending:
         state, cost = pending.pop()

@@ -8,7 +8,7 @@ from atisline.recognizer.grammar import Grammar
 from atisline.recognizer.settings import RecognizerName
 from atisline.recognizer.spelling import Speller
 
-MAX_HYPOTHESES = 10
+N_BEST = 10
 
 
 @dataclass(frozen=True)
@@ -36,4 +36,4 @@ class Recognizer:
         hypotheses.sort(key=lambda hypothesis: hypothesis.score, reverse=True)
         if not hypotheses or not hypotheses[0].text:
             return []
-        return [hypothesis for hypothesis in hypotheses if hypothesis.text][:MAX_HYPOTHESES]
+        return [hypothesis for hypothesis in hypotheses if hypothesis.text][:N_BEST]

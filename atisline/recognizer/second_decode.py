@@ -21,7 +21,9 @@ LEAST_DOUBT, MOST_DOUBT = -3.3, -1.4  # by phone, an unlisted name may fit a lis
 @dataclass(frozen=True)
 class SpottingEngine:
     listed: Engine
+    """Hears the listed names."""
     opened: Engine
+    """Hears an open vocabulary of syllables in their place."""
     grammar: Grammar
     """That of `listed`."""
     finder: NameFinder

@@ -23,8 +23,8 @@ def phones_of(word: str) -> Phones:
     return tuple(word.split(JOINT)[1:])
 
 
-def opened(phrasing: Phrasing) -> tuple[Phrasing, Pronunciations]:
-    """It holds none of the names, so it is compiled once however often they change."""
+def without_names(phrasing: Phrasing) -> tuple[Phrasing, Pronunciations]:
+    """With the syllables' sounds. It is compiled once, however often the names change."""
     marks = {CLASS_MARK + name for name in phrasing.by_sound}
     sentences: dict[str | None, dict[Fragments, float]] = {}
     for asked, answers in phrasing.sentences.items():

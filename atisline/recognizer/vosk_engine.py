@@ -19,7 +19,7 @@ ERRORS_ONLY = -2
 
 class VoskEngine:
     def __init__(self, folder: Path, grammar: Grammar, original: Path) -> None:
-        """`folder` is what `vosk_graph.write_model` made of the `original` model."""
+        """`folder` is what `vosk_graph` made of the `original` model."""
         vosk.SetLogLevel(ERRORS_ONLY)
         try:
             self._model = vosk.Model(str(folder))

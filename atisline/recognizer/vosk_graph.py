@@ -10,20 +10,17 @@ from atisline.recognizer.fst import read_lexicon, read_symbols, write_fst
 from atisline.recognizer.grammar import Grammar
 from atisline.recognizer.stand_ins import StandIns, over_lexicon
 
-# Later lines of a Kaldi configuration override earlier ones.
-OVERRIDES = {
-    "model.conf": (
-        "--beam=12",
-        "--max-active=2000",
-        "--min-active=20",
-        "--lattice-beam=6",
-        "--prune-interval=100",
-        "--determinize-max-delay=40",  # leaves less of the lattice to be done at the pause
-        "--frames-per-chunk=51",  # each chunk reads the whole network once
-    ),
-    # Kaldi's dither is random, so that the same audio would not always give the same words.
-    "mfcc.conf": ("--dither=0",),
-}
+USUAL_SEARCH = (
+    "--beam=12",
+    "--max-active=2000",
+    "--min-active=20",
+    "--lattice-beam=6",
+    "--prune-interval=100",
+    "--determinize-max-delay=40",  # leaves less of the lattice to be done at the pause
+    "--frames-per-chunk=51",  # each chunk reads the whole network once
+)
+# Kaldi's dither is random, so with it the same audio would not always give the same words.
+NO_DITHER = ("--dither=0",)
 
 
 def read_vocabulary(model: Path) -> dict[str, int]:
@@ -37,7 +34,7 @@ def read_vocabulary(model: Path) -> dict[str, int]:
         raise _unconstrainable(model, error) from error
 
 
-def write_model(
+def write_graph(
     model: Path, grammar: Grammar, vocabulary: dict[str, int], stand_ins: StandIns, folder: Path
 ) -> None:
     from atisline.recognizer.composition import compose  # numba is slow to import
@@ -62,14 +59,15 @@ def write_acoustics(model: Path, adapted_network: Path | None, folder: Path) -> 
     shutil.copyfile(network, folder / model_files.ACOUSTIC_MODEL)
     if not adapted_network and (model / "ivector").is_dir():
         shutil.copytree(model / "ivector", folder / "ivector", copy_function=shutil.copyfile)
+
+
+def write_options(model: Path, search: Sequence[str], folder: Path) -> None:
+    """The model's own, and then ours: later lines of a Kaldi configuration override earlier."""
     shutil.copytree(model / "conf", folder / "conf", copy_function=shutil.copyfile)
-    for name, options in OVERRIDES.items():
-        add_options(folder / "conf" / name, options)
-
-
-def add_options(path: Path, options: Sequence[str]) -> None:
-    with path.open("a", encoding="utf-8") as file:
-        file.write("\n".join(["", *options, ""]))
+    added = (("mfcc.conf", NO_DITHER), ("model.conf", USUAL_SEARCH), ("model.conf", search))
+    for name, options in added:
+        with (folder / "conf" / name).open("a", encoding="utf-8") as file:
+            file.write("\n".join(["", *options, ""]))
 
 
 def _unconstrainable(model: Path, cause: Exception) -> UserError:

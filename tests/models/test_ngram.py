@@ -28,10 +28,10 @@ def test_a_bigram_equals_the_formula_worked_by_hand():
 
 def test_a_higher_order_remembers_further():
     corpus = {("from", "city", "to"): 5, ("to", "city", "please"): 5}
-    seen, mixed = ("from", "city", "to"), ("from", "city", "please")
+    history = ("from", "city")
     bigram, trigram = estimate(corpus, 2), estimate(corpus, 3)
-    assert trigram.log_probability(seen) > bigram.log_probability(seen)
-    assert trigram.log_probability(mixed) < bigram.log_probability(mixed)
+    assert trigram.log_conditional("to", history) > bigram.log_conditional("to", history)
+    assert trigram.log_conditional("please", history) < bigram.log_conditional("please", history)
 
 
 def test_an_order_below_one_is_refused():

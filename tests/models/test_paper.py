@@ -123,7 +123,13 @@ def test_viterbi_finds_the_best_of_all_paths(corpus, hypotheses, seed):
 def test_the_bigram_arrays_agree_with_the_ngram_model(corpus, hypotheses):
     reference = ngram.estimate(Counter(tuple(map(str, each)) for each in corpus), order=2)
     scores = train_bigram(corpus, FRAGMENTS).scores(*flattened([*hypotheses, []]))[0]
-    wanted = [reference.log_probability([*map(str, each)]) for each in [*hypotheses, []]]
+    padded = [(ngram.START, *map(str, each), ngram.END) for each in [*hypotheses, []]]
+    wanted = [
+        sum(
+            reference.log_conditional(second, (first,)) for first, second in itertools.pairwise(own)
+        )
+        for own in padded
+    ]
     assert scores == pytest.approx(wanted)
 
 

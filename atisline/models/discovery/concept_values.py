@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from atisline.models.discovery.concepts import learn_concepts
 from atisline.models.discovery.terms import Terms
 from atisline.models.example import Example, ValueLists
-from atisline.models.sentence import sentence_of
+from atisline.models.sentence import sentences_of
 from atisline.models.value_classes import slot_type
 
 MIN_MENTIONS = 3
@@ -16,16 +16,14 @@ MIN_AGREEMENT = 0.7
 
 def with_concept_values(examples: Sequence[Example], value_lists: ValueLists) -> ValueLists:
     """Where a few tagged cities are in a concept, the rest of it are cities too."""
-    sentences = [each for each in map(sentence_of, examples) if each.words]
+    sentences = sentences_of(examples)
     tagged = [each for each in sentences if each.runs is not None]
     if not 0 < len(tagged) < len(sentences):
         return value_lists
     terms = Terms([each.words for each in sentences])
     said = Counter(form for each in tagged for form in terms.dictionary.segment(each.words))
     mentions = [
-        (" ".join(each.words[start:end]), slot_type(slot))
-        for each in tagged
-        for slot, start, end in each.runs or ()
+        (" ".join(words), slot_type(slot)) for each in tagged for slot, words in each.fillings()
     ]
     lists = {name: dict(values) for name, values in value_lists.items()}
     for concept in learn_concepts(terms):

@@ -23,11 +23,14 @@ HALF_WEIGHT_COUNT = 5
 """A term that was seen this often has twice the variance of a common one."""
 ATTRIBUTES = 30
 WITHIN, STRENGTH = 0.3, 10.0
+"""Of the mixture's `Prior`."""
 AMPLE_TERMS = 280
 """With fewer terms than this, contexts vary less, and classes are expected to be tighter."""
 ROUNDS = 2
+"""Terms that are put out of their class get another chance in the next."""
 MOSTLY = 0.5
 MIN_ADMISSION = 0.9
+"""The probability that a rare term needs to join a class."""
 MIN_LIKENESS = 0.45
 MIN_LIKENESS_IF_RARE = 0.6
 FUZZY_RADIUS = 0.7

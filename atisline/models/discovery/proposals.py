@@ -34,6 +34,7 @@ MAX_SHAPING = 20_000
 VALUE_WEIGHT = 0.3
 """Which values a request has says less of its act than its other words do."""
 FAR = 0.6
+"""A combination at this cosine distance from every act fits none."""
 NAMED_PHRASES = 4
 MIN_NAMED_SHARE = 0.25
 MIN_NAMED_MERIT = 0.3

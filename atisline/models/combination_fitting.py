@@ -1,6 +1,5 @@
-"""The weights and thresholds of both methods, chosen on held-out sentences."""
+"""The default method's weights and threshold, chosen on held-out sentences."""
 
-import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,26 +9,17 @@ from rapidfuzz.distance import Levenshtein
 from scipy.optimize import minimize
 
 from atisline.models.arrays import Floats, Ints, log_softmax, softmax
-from atisline.models.combination import (
-    HYPOTHESIS_TERMS,
-    TERMS,
-    Combination,
-    log_odds,
-)
+from atisline.models.combination import HYPOTHESIS_TERMS, TERMS, Combination, log_odds
 from atisline.models.evidence import Evidence, Reader
 from atisline.models.example import OUT_OF_SCOPE
-from atisline.models.fragment_model import FragmentModel
-from atisline.models.meaning import Hypothesis
-from atisline.models.paper import PaperRule
-from atisline.models.sentence import Sentence, Words, heard
+from atisline.models.held_out import with_nbest
+from atisline.models.sentence import Sentence
 from atisline.models.variation import SALAD, Variations
 
 SALAD_SHARE = 0.1
 MAX_REJECTED = 0.03
 """Of held-out sentences. The paper rejects 6%, and audio is rejected more often than text."""
 THRESHOLD_RANGE = (0.4, 0.55)
-PAPER_REJECTED = 0.06
-MAX_LISTS = 600
 _PULL = 5.0
 """Toward the weights' defaults, so that a few held-out sentences move them little."""
 
@@ -110,8 +100,8 @@ def _fit_hypothesis_weights(
 ) -> Combination:
     """Toward the hypotheses that have the right act and are nearest to the transcript."""
     lists = []
-    for sentence in _with_lists(held):
-        words = _words_of(sentence.nbest)
+    for sentence in with_nbest(held):
+        words = sentence.alternatives()
         evidence = reader.read(words, [sentence.asked] * len(words))
         outcomes = combination.outcomes(evidence)
         scores = np.array([hypothesis.score for hypothesis in sentence.nbest])
@@ -131,63 +121,3 @@ def _fit_hypothesis_weights(
 
     best = minimize(loss, defaults, jac=True, method="BFGS", tol=1e-2).x
     return replace(combination, hypothesis_weights=best)
-
-
-def fit_paper_rule(
-    model: FragmentModel, acts: Sequence[str], held: Sequence[Sentence]
-) -> tuple[PaperRule, float]:
-    """T, and alpha and beta if there are N-best lists; and the share of acts then right."""
-    rule = PaperRule()
-    if not held:
-        return rule, 0.0
-    scores = model.score([sentence.words for sentence in held])
-    truth = np.array([acts.index(sentence.act) for sentence in held])
-    candidates = np.argsort(-scores.ffcmm, axis=1, kind="stable")[:, : rule.candidates]
-    verification = np.take_along_axis(scores.verification, candidates, axis=1)
-
-    def outcome(threshold: float) -> tuple[float, float]:
-        """As `PaperRule.decide` would have it: the shares right and accepted, and rejected."""
-        verified = verification >= threshold
-        chosen = candidates[np.arange(len(truth)), verified.argmax(axis=1)]
-        accepted = verified.any(axis=1)
-        return float(np.mean((chosen == truth) & accepted)), float(1 - accepted.mean())
-
-    def merit(threshold: float) -> tuple[bool, float]:
-        """A wrong act that is accepted costs twice what a rejection does."""
-        right, rejected = outcome(threshold)
-        return rejected <= PAPER_REJECTED, 2 * right + rejected
-
-    threshold = max((-0.1 * step for step in (*range(1, 30), 50, 100)), key=merit)
-    rule = replace(rule, threshold=round(threshold, 1))
-    return _fit_alpha_and_beta(rule, model, acts, held), outcome(threshold)[0]
-
-
-def _fit_alpha_and_beta(
-    rule: PaperRule, model: FragmentModel, acts: Sequence[str], held: Sequence[Sentence]
-) -> PaperRule:
-    lists = [
-        (
-            np.array([hypothesis.acoustic for hypothesis in sentence.nbest]),
-            model.score(_words_of(sentence.nbest)),
-            acts.index(sentence.act),
-        )
-        for sentence in _with_lists(held)
-    ]
-
-    def right(candidate: PaperRule) -> int:
-        return sum(
-            candidate.decide(acoustic, scores.bigram, scores.ffcmm, scores.verification).act == act
-            for acoustic, scores, act in lists
-        )
-
-    grid = itertools.product((0.0, 0.1, 0.3, 0.5, 0.8), (0.2, 0.5, 0.8, 0.95))
-    return max([rule, *(replace(rule, alpha=alpha, beta=beta) for alpha, beta in grid)], key=right)
-
-
-def _with_lists(held: Sequence[Sentence]) -> list[Sentence]:
-    listed = [sentence for sentence in held if len(sentence.nbest) > 1]
-    return listed[:: len(listed) // MAX_LISTS + 1]
-
-
-def _words_of(hypotheses: Sequence[Hypothesis]) -> list[Words]:
-    return [heard(hypothesis.text) for hypothesis in hypotheses]
