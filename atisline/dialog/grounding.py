@@ -36,7 +36,7 @@ class Doubt:
 
     def picked_by(self, answer: Meaning) -> Value | None:
         """The candidate that an answer names, points to or agrees to."""
-        values = values_of(answer)
+        values = answer.values
         if self.slot in values:
             fitting = [own for own in self.candidates if _names(answer.slots[self.slot], own)]
             exact = values[self.slot] if values[self.slot] in fitting else None
@@ -77,8 +77,7 @@ def joined_digits(pieces: Slot | None, heard: Slot, field: Field) -> Slot:
     if pieces is None or len(str(heard.value)) >= max(field.lengths):
         pieces = Slot("")
     ranked = [
-        (f"{pieces.value}{value}", pieces.confidence * chance)
-        for value, chance in ((heard.value, heard.confidence), *heard.runners_up)
+        (f"{pieces.value}{value}", pieces.confidence * chance) for value, chance in heard.ranked
     ]
     whole = [(digits, chance) for digits, chance in ranked if field.whole(digits)]
     # One digit too few or too many is likelier the recognizer's slip than the caller's.
@@ -96,7 +95,7 @@ def lacks_digits(number: Slot, field: Field) -> bool:
 
 def is_unsure(meaning: Meaning) -> bool:
     chances = (meaning.confidence, *(slot.confidence for slot in meaning.slots.values()))
-    return min(chances) < UNSURE_BELOW
+    return min(chances) < UNSURE_BELOW or meaning.has_unheard_speech
 
 
 def may_be_yes(answer: Meaning, fields: Mapping[str, Field]) -> bool:
@@ -121,8 +120,7 @@ def without_refused(
         refused = form.refusals(name)
         if not refused or slot.confidence >= (INSISTED_FROM if name == asked else UNSURE_BELOW):
             continue
-        ranked = ((slot.value, slot.confidence), *slot.runners_up)
-        left = [(value, chance) for value, chance in ranked if value not in refused]
+        left = [(value, chance) for value, chance in slot.ranked if value not in refused]
         if not left or left[0][0] != slot.value:
             meaning = dropping(meaning, name, fields)
         if left:
@@ -134,7 +132,7 @@ def salvaged(
     rejected: Meaning, form: Form, fields: Mapping[str, Field], asked: str | None
 ) -> Meaning | None:
     """A turn whose act is unclear but which holds a clear new value, with that value in doubt."""
-    news = form.changes(values_of(rejected))
+    news = form.changes(rejected.values)
     if rejected.act == OUT_OF_SCOPE:  # then only an answer to the question is worth asking about
         news &= {asked}
     if rejected.act == OUT_OF_SCOPE or rejected.confidence < RIVAL_FROM:
@@ -159,7 +157,7 @@ def as_news(meaning: Meaning, form: Form, fields: Mapping[str, Field]) -> Meanin
 def first_doubt(
     meaning: Meaning, form: Form, fields: Mapping[str, Field], asked: str | None
 ) -> Doubt | None:
-    news = form.changes(values_of(meaning))
+    news = form.changes(meaning.values)
     for name, field in fields.items():
         if name not in news or not field.checked:
             continue
@@ -218,10 +216,6 @@ def only_sure(
         if name != keep and slot.confidence < least:
             meaning = dropping(meaning, name, fields)
     return meaning
-
-
-def values_of(meaning: Meaning) -> dict[str, Value]:
-    return {name: slot.value for name, slot in meaning.slots.items()}
 
 
 def certain(act: str, values: Mapping[str, Value] | None = None) -> Meaning:

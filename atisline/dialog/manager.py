@@ -21,7 +21,7 @@ from atisline.dialog.agent import (
     Task,
 )
 from atisline.dialog.apologies import Apologies
-from atisline.dialog.grounding import Doubt, certain, values_of
+from atisline.dialog.grounding import Doubt, certain
 from atisline.dialog.prompts import Prompts
 from atisline.dialog.repair import Repair
 from atisline.dialog.replies import People, Replies, Try
@@ -84,8 +84,8 @@ class Manager(Generic[Task]):
         if said.slots and not state.aside:
             slots = self._agent.in_context(state.task, state.request(said))
             said = grounding.without_strays(replace(said, slots=slots), self._fields, asked)
-        if said.act == AFFIRM and said.confidence >= grounding.UNSURE_BELOW and not said.slots:
-            # Before a write it must be far surer, which is checked later.
+        if said.act == AFFIRM and not said.slots and not grounding.is_unsure(said):
+            # Plain words make up for some doubt. Before a write, a yes must be far surer.
             said = replace(said, accepted=said.accepted or self._is_plain_yes(said, state))
         if state.open_question.asked == CONFIRM and grounding.may_be_yes(said, self._fields):
             return self._fail(state.troubled(), "doubtful_yes", now)
@@ -120,7 +120,7 @@ class Manager(Generic[Task]):
     def _hear(
         self, state: CallState[Task], meaning: Meaning, pointed: int | None, now: datetime
     ) -> Step[CallState[Task]]:
-        if meaning.act in LEAD_INS and state.task.form.changes(values_of(meaning)):
+        if meaning.act in LEAD_INS and state.task.form.changes(meaning.values):
             meaning = replace(meaning, act=INFORM)
         if meaning.act in DRASTIC_ACTS and meaning.confidence < DRASTIC_FROM:
             aside = Aside(Question(meaning.act, CONFIRM), replace(meaning, confidence=1.0))
@@ -168,7 +168,7 @@ class Manager(Generic[Task]):
                 held = grounding.dropping(held, doubt.slot, self._fields)
         act = held.act if answer.act in (INFORM, DENY) else answer.act
         merged = replace(held, act=act, slots={**held.slots, **answer.slots})
-        if act == DENY and not state.task.form.changes(values_of(merged)):
+        if act == DENY and not state.task.form.changes(merged.values):
             merged = replace(merged, act=INFORM)  # the no belonged to the value that fell away
         merged = replace(merged, slots=self._agent.in_context(state.task, state.request(merged)))
         return self._join_digits(state, merged, None, now)
@@ -222,7 +222,7 @@ class Manager(Generic[Task]):
                 return self._replies.asking(state, self._prompts.say("hear_the_rest"))
             if meaning.confidence < BINDING_YES_FROM or not self._is_plain_yes(meaning, state):
                 return self._fail(state.troubled(), "doubtful_yes", now)
-        is_bare_no = meaning.act == DENY and not form.changes(values_of(meaning))
+        is_bare_no = meaning.act == DENY and not form.changes(meaning.values)
         if is_bare_no and (denied := self._denied(state, meaning)):
             for name in denied:
                 form = form.refusing(name, form.values[name])

@@ -29,7 +29,7 @@ def with_said(heard: Slot, text: str, field: Field) -> Slot:
     """In "Green, that's G, R, E, E, N" the word may be heard where the letters are not."""
     words = pairwise(["", *text.lower().split()])
     said = next((word for before, word in words if word in field.usual and before not in CUES), "")
-    is_new = said not in ("", heard.value, *dict(heard.runners_up))
+    is_new = said not in ("", *dict(heard.ranked))
     if heard.confidence >= UNSURE_BELOW or not is_new:
         return heard
     return replace(heard, runners_up=(*heard.runners_up, (said, AS_A_WORD)))
@@ -54,10 +54,7 @@ def pooled(form: Form, name: str, heard: Slot, field: Field) -> tuple[Form, Slot
 def _ranked(
     tries: Sequence[Slot], usual: Collection[str], refused: Collection[Value]
 ) -> list[tuple[str, float]]:
-    spellings = [
-        {str(value): chance for value, chance in ((slot.value, slot.confidence), *slot.runners_up)}
-        for slot in tries
-    ]
+    spellings = [{str(value): chance for value, chance in slot.ranked} for slot in tries]
     names = sorted(set(usual).union(*spellings).difference(refused))
     if not names:
         return []

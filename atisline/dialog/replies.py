@@ -8,7 +8,6 @@ from enum import IntEnum
 from atisline.dialog import keypad, saying
 from atisline.dialog.agent import Question, Task
 from atisline.dialog.form import Field
-from atisline.dialog.grounding import values_of
 from atisline.dialog.hours import Hours
 from atisline.dialog.prompts import Prompts
 from atisline.dialog.saying import Words
@@ -67,7 +66,7 @@ class Replies:
     def saying(self, state: CallState[Task], words: Words) -> Step[CallState[Task]]:
         """Say something while the question stays open."""
         question = state.open_question
-        held = values_of(state.aside.held) if state.aside else {}
+        held = state.aside.held.values if state.aside else {}
         pieces = str(state.digits.value) if state.digits else ""
         phrases = saying.capitalized(words)
         step = Step(

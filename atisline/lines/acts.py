@@ -1,6 +1,6 @@
 """The act of a turn: the model's probabilities, joined with what the line's files make plain."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from atisline.lines.slot_file import ActRule
 from atisline.models.example import OUT_OF_SCOPE
@@ -19,12 +19,10 @@ def decided(
     threshold: float,
     *,
     has_values: bool,
-    seconds: float,
 ) -> Parse:
     """Doubt between acts that the line treats alike is no reason to reject a turn.
 
     `plain` has the weight of the readings that are a set phrase or a bare answer, by act.
-    `seconds` is how long the speech took.
     """
     rest = 1 - PLAIN * sum(plain.values())
     own = {act: rest * p + PLAIN * plain.get(act, 0.0) for act, p in parse.probabilities.items()}
@@ -40,14 +38,12 @@ def decided(
     if act in rule.careful and not has_values:
         words = parse.readings[0].explanation.text.split()
         is_doubtful |= not set(rule.hedges).isdisjoint(words)
-        if seconds > _longest_for(words):  # the dialog goes by the confidence before a write
-            is_doubtful, confidence = True, confidence / 2
     if is_doubtful and has_values and rule.answer:  # the values count, without the yes
         act, confidence, is_doubtful = rule.answer, together, False
     accepted = act != OUT_OF_SCOPE and support >= threshold and not is_doubtful
     return Parse(act, accepted, min(confidence, 1.0), parse.readings, own)
 
 
-def _longest_for(words: Sequence[str]) -> float:
+def longest_seconds(text: str) -> float:
     """Longer speech had more in it: noise can leave only "right" of "that isn't spelled right"."""
-    return sum(SLOWEST_WORD_SECONDS + SLOWEST_LETTER_SECONDS * len(word) for word in words)
+    return sum(SLOWEST_WORD_SECONDS + SLOWEST_LETTER_SECONDS * len(word) for word in text.split())

@@ -67,6 +67,11 @@ class Slot:
     recurs: str | None = None
     """For a date said without its "week", "month" or "year": which, so that it can be rolled on."""
 
+    @property
+    def ranked(self) -> tuple[tuple[Value, float], ...]:
+        """The value and then its runners-up, each with its probability."""
+        return ((self.value, self.confidence), *self.runners_up)
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -81,6 +86,12 @@ class Meaning:
     hypotheses: tuple[Explanation, ...] = ()
     leading_acts: tuple[tuple[str, float], ...] = ()
     """The likeliest few acts, each with its probability."""
+    has_unheard_speech: bool = False
+    """It was rejected because the speech lasted longer than its words can account for."""
+
+    @property
+    def values(self) -> dict[str, Value]:
+        return {name: slot.value for name, slot in self.slots.items()}
 
     def to_json(self, *, explain: bool = False) -> dict[str, object]:
         fields: dict[str, object] = {
@@ -89,7 +100,7 @@ class Meaning:
             "accepted": self.accepted,
             "confidence": round(self.confidence, 4),
             "tags": list(self.tags),
-            "slots": {name: slot.value for name, slot in self.slots.items()},
+            "slots": self.values,
             "slot_confidence": {
                 name: round(slot.confidence, 4) for name, slot in self.slots.items()
             },

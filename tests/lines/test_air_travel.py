@@ -216,6 +216,7 @@ def test_no_other_word_is_a_yes(line, said):
 def test_a_yes_must_account_for_the_speech_that_it_was_heard_in(line, said, seconds, is_consent):
     meaning = line.understand([Hypothesis(said, seconds=seconds)], "confirm", TODAY)
     assert (meaning.act, meaning.accepted) == ("affirm", is_consent)
+    assert meaning.has_unheard_speech != is_consent
 
 
 def test_a_yes_that_may_be_a_no_is_not_accepted(line):

@@ -23,7 +23,7 @@ _BY_RHYME = str.maketrans({letter: group[0] for group in RHYMING for letter in g
 
 
 def guesses(slot: Slot) -> list[tuple[str, float]]:
-    return [(str(value), p) for value, p in ((slot.value, slot.confidence), *slot.runners_up)]
+    return [(str(value), p) for value, p in slot.ranked]
 
 
 def by_name(book: Book, name: Slot) -> Chances:
