@@ -13,6 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from atisline.audio.clip import Samples
+from atisline.audio.quiet import QuietMeter
 from atisline.models.meaning import Meaning
 from atisline.recognizer.listener import Activity
 from atisline.server.hearing import Guess, Hearing, Sound
@@ -25,11 +26,6 @@ PLACE_SECONDS = 20  # for a process to start, when none is left
 NICENESS = 1  # sending each packet on time goes first
 MAX_UNSENT_SOUNDS = 24
 MAX_UNSENT_SECONDS = 0.7
-# Quiet is judged more strictly here than by the voice detector, so that no speech is kept waiting.
-STEP_SECONDS = 0.02
-OVER_NOISE = 3.0
-QUIETEST_POWER = 4.0
-NOISE_BATCHES = 12
 LAG_SMOOTHING_SECONDS = 3
 MAX_LAG_SECONDS = 0.06  # past this, one more call would slow those in progress
 FRESH_LAG_SECONDS = 2
@@ -149,7 +145,7 @@ class Ear:
         self._words = ""
         self._said: deque[Sound] = deque(maxlen=MAX_UNSENT_SOUNDS)
         self._unsent: list[Samples] = []
-        self._noise_energies: deque[float] = deque(maxlen=NOISE_BATCHES)
+        self._meter = QuietMeter(leg.sample_rate)
         self.activity = Activity(0.0, 0.0)
 
     async def begin(self, asked: str | None) -> None:
@@ -166,7 +162,7 @@ class Ear:
     async def feed(self, samples: Samples, *, wants_words: bool) -> str | None:
         """The words so far, if they are wanted and have changed."""
         self._unsent.append(samples)
-        if self._is_quiet(samples) and self._may_wait():
+        if self._meter.is_quiet(samples) and self._may_wait():
             silence = self.activity.silence_seconds + len(samples) / self._leg.sample_rate
             self.activity = replace(self.activity, silence_seconds=silence)
             return None
@@ -182,16 +178,6 @@ class Ear:
             return None
         self._words = words
         return words
-
-    def _is_quiet(self, samples: Samples) -> bool:
-        """Nothing in it stands out from the line's noise."""
-        size = round(STEP_SECONDS * self._leg.sample_rate)
-        if len(samples) < size:
-            return False
-        steps = samples[len(samples) % size :].astype(np.float32).reshape(-1, size)
-        energies = np.einsum("ij,ij->i", steps, steps).tolist()
-        self._noise_energies.append(min(energies) + QUIETEST_POWER * size)
-        return bool(max(energies) < OVER_NOISE * min(self._noise_energies))
 
     def _may_wait(self) -> bool:
         """Until a turn has speech in it, its quiet is not worth waking the process for."""

@@ -7,6 +7,7 @@ from collections import deque
 import numpy as np
 
 from atisline.audio.clip import Samples
+from atisline.audio.quiet import QuietMeter
 from atisline.telephony.leg import Audio, HungUp, Key, Leg, Text
 
 MAX_EVENTS = 500
@@ -14,9 +15,6 @@ MAX_BATCH_SECONDS = 0.25  # so that one caller's backlog cannot hold up the othe
 # Audio that is late by less than this, beyond its sender's usual interval, is not yet silence.
 JITTER_SECONDS = 0.12
 MAX_INTERVAL_SECONDS = 0.5
-# Sound this far above the quietest recent power may be speech, and is worth an early look.
-OVER_QUIET = 3.0
-QUIET_RISE = 1.01
 SOUND_LOOK_SECONDS = 0.05
 
 
@@ -30,7 +28,8 @@ class Inbox:
         self._sample_count = 0
         self._last_audio_at = self._loop.time()
         self._interval = 0.0
-        self._quiet_power = self._sound_wakes_at = math.inf
+        self._meter = QuietMeter(leg.sample_rate)
+        self._sound_wakes_at = math.inf
         self.has_hung_up = False
 
     async def collect(self) -> None:
@@ -123,9 +122,5 @@ class Inbox:
         self._last_audio_at = self._loop.time()
         seconds = len(samples) / self._leg.sample_rate
         self._interval = seconds if seconds <= MAX_INTERVAL_SECONDS else 0.0
-        signal = samples.astype(np.float32)
-        count = max(len(signal), 1)
-        power = max(float(signal @ signal) / count - (float(signal.sum()) / count) ** 2, 0) + 1
-        self._quiet_power = min(power, QUIET_RISE * self._quiet_power)
-        if power > OVER_QUIET * self._quiet_power and self._last_audio_at >= self._sound_wakes_at:
+        if not self._meter.is_quiet(samples) and self._last_audio_at >= self._sound_wakes_at:
             self._wake()

@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from atisline.dialog.agent import AFFIRM, DENY
+from atisline.dialog.agent import ACKNOWLEDGE, AFFIRM, DENY, REPEAT
 from atisline.dialog.turns import Step
 from atisline.models.meaning import CONFIRM, Meaning
 from atisline.models.numerals import MONTHS
 from atisline.server.floor import CONSIDER_SECONDS, Command, Judgement
 from atisline.server.hearing import Guess
-
-ACKNOWLEDGE = "acknowledge"
 
 DISMISS_SECONDS = 0.45
 IRREVERSIBLE_SECONDS = 1.0  # "yes ... but on Friday"
@@ -26,7 +24,7 @@ PER_SECOND, MOST_SECONDS = 1.5, 2.5  # a word or two that a pause cuts off are e
 FOR_AN_ANSWER = 1.5
 FOR_A_BARE_MONTH = -2.0
 # These are whole in a word or two, while "okay" leads up to something.
-FOR_ACTS = {"help": 3.5, "more": 2.5, "repeat": 1.7, AFFIRM: 1.0, ACKNOWLEDGE: -2.0}
+FOR_ACTS = {"help": 3.5, "more": 2.5, REPEAT: 1.7, AFFIRM: 1.0, ACKNOWLEDGE: -2.0}
 # The pause that ends a turn, by those odds. Few pauses inside a sentence last over 0.9 s.
 # Even odds are not enough, since to cut a caller off is worse than to keep one waiting.
 ENDING_ODDS = (-5.0, -2.0, 0.7, 0.8, 1.2, 1.3)

@@ -15,7 +15,7 @@ from atisline.server.ears import MAX_LAG_SECONDS, Ear, Ears
 @pytest.fixture(autouse=True)
 def idle_processes(monkeypatch):
     monkeypatch.setattr(ears, "Hearing", dict)
-    monkeypatch.setattr(ears, "_core_count", lambda: 2)
+    monkeypatch.setattr(ears, "core_count", lambda: 2)
 
 
 def test_the_pool_grows_on_lag_and_forgets_an_old_one():
