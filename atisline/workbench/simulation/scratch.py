@@ -1,4 +1,4 @@
-"""A throwaway line with the operator's timetable, and none of their bookings or their webhook."""
+"""A throwaway line with the operator's timetable, and nothing else of theirs."""
 
 import tempfile
 from collections.abc import Iterator
@@ -20,6 +20,17 @@ from atisline.storage.backup import copy_tables
 from atisline.storage.database import SQLITE_FILE, open_database, reading, writing
 from atisline.workbench.simulation.goals import Goal
 
+TIMETABLE_TABLES = (
+    tables.timetables,
+    tables.live_timetable,
+    tables.flights,
+    tables.airports,
+    tables.cities,
+    tables.airlines,
+    tables.aircraft,
+    tables.codes,
+    tables.ground_transport,
+)
 CALLERS_TABLES = (tables.outbox, tables.wrong_guesses, tables.booked_legs, tables.bookings)
 
 
@@ -45,8 +56,7 @@ def _copy_timetable(settings: Settings, folder: Path) -> None:
     source = open_database(settings.data_dir, settings.database_url, read_only=True)
     copy = open_database(folder)
     with reading(source) as old, writing(copy) as new:
-        every = tables.metadata.sorted_tables
-        copy_tables(old, new, [table for table in every if table not in CALLERS_TABLES])
+        copy_tables(old, new, TIMETABLE_TABLES)
     source.dispose()
     copy.dispose()
 
