@@ -11,7 +11,7 @@ from atisline.lines import folders
 from atisline.server.settings import Settings
 
 if TYPE_CHECKING:
-    from atisline.models.model import Model
+    from atisline.models.phrasing import Phrasing
 
 MAX_LISTED_WORDS = 50
 
@@ -45,12 +45,13 @@ def command(
 
     if more_values and not values:
         raise UserError(f"train takes one SOURCE, and {more_values[0]} is a second")
-    line, slot_classes = None, None
+    line, slot_classes, by_sound = None, None, []
     if source in folders.built_in_lines() or Path(source).is_dir():
         line = _line_folder(source, values)
         line_source = read_source(line)
         examples, value_lists = line_source.examples(), line_source.value_lists
         slot_classes = line_source.slot_classes
+        by_sound = [name for name, rule in line_source.slots.lists.items() if rule.by_sound]
     else:
         examples = read_corpus(Path(source))
         value_lists = read_value_files([*(values or ()), *(more_values or ())], examples)
@@ -83,7 +84,7 @@ def command(
     )
     if guesses:
         typer.echo(write_guesses(examples, guesses, out))
-    _warn_of_unheard_words(model, settings)
+    _warn_of_unheard_words(model.phrasing, by_sound, settings)
 
 
 def _line_folder(source: str, values: list[Path] | None) -> Path:
@@ -109,13 +110,14 @@ def _check_out(out: Path, line: Path | None) -> None:
         raise UserError(f"{out} is not empty: name a new folder")
 
 
-def _warn_of_unheard_words(model: "Model", settings: Settings) -> None:
+def _warn_of_unheard_words(phrasing: "Phrasing", by_sound: list[str], settings: Settings) -> None:
+    """The lists that are heard `by_sound` need no word of the recognizer's."""
     from atisline.recognizer.compiling import MIN_HEARABLE_SHARE
     from atisline.recognizer.opening import unheard_words
 
-    phrasing = model.phrasing
     said = phrasing.words()
-    listed = {w for values in phrasing.classes.values() for v in values for w in v.split()}
+    lists = (values for name, values in phrasing.classes.items() if name not in by_sound)
+    listed = {word for values in lists for value in values for word in value.split()}
     unheard = unheard_words({*said, *listed}, settings, settings.cache_dir)
     if sum(said[word] for word in unheard) > (1 - MIN_HEARABLE_SHARE) * said.total():
         warning = (

@@ -7,14 +7,15 @@ import pytest
 
 from atisline.models.model import Model
 from tests.support.cafe import cafe_examples
+from tests.support.small_line import FILES, write_line
 
 
 @pytest.fixture
 def run_train(tmp_path, cache_dir, vosk_model):
-    def run(rows, *arguments):
+    def run(rows, *arguments, source="corpus.jsonl"):
         (tmp_path / "corpus.jsonl").write_text("\n".join(map(json.dumps, rows)))
         command = [sys.executable, "-c", "from atisline.cli.main import main; main()", "train"]
-        command += ["corpus.jsonl", "--out", "out", *arguments, "--data-dir", "data"]
+        command += [source, "--out", "out", *arguments, "--data-dir", "data"]
         command += ["--vosk-model", vosk_model, "--cache-dir", cache_dir]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
@@ -60,3 +61,13 @@ def test_a_partly_labelled_corpus_is_labelled_and_its_review_never_written_over(
     guessed = {row["text"]: row["automatic_act"] for row in map(json.loads, lines)}
     assert guessed["how much is the milk"] == "price"
     assert "is not empty" in run_train(rows).stderr
+
+
+def test_names_that_are_heard_by_sound_get_no_warning(run_train, tmp_path):
+    slots = FILES["values/slots.toml"].replace('within = "team"', "by_sound = true")
+    sentences = FILES["sentences/all.txt"] + "\n@call\nzorblax {person}\n"
+    people = "person,team\nAda Qzwoski,Sales\n"
+    write_line(
+        tmp_path / "line", slots=slots, people=people, all=sentences.replace(" [in $team]", "")
+    )
+    assert "cannot hear these words: zorblax\n" in run_train([], source="line").stderr
