@@ -44,7 +44,8 @@ def command(
     )
     for note in notes:
         typer.echo(f"note: {note}", err=True)
+    concepts = len(findings.lists) + len(findings.other_concepts)
     typer.echo(
-        f"Proposed {len(findings.acts)} acts and {len(findings.lists) + len(findings.wordings)}"
-        f" concepts. Review {out / REPORT_FILE}, then use the draft with --line {out}"
+        f"Proposed {len(findings.acts)} acts and {concepts} concepts."
+        f" Review {out / REPORT_FILE}, then use the draft with --line {out}"
     )

@@ -1,20 +1,17 @@
 """`atisline evaluate`: how well a line understands a labelled corpus."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from atisline.cli.options import with_settings
+from atisline.cli.phone_options import check_snr, read_noise, voice_names
 from atisline.errors import UserError
 from atisline.server.settings import Settings
 
-if TYPE_CHECKING:
-    from atisline.workbench.evaluation.delivery import Phone
-
 ERRORS_IN_A_TERMINAL = 10
 ERRORS_IN_A_FILE = 50
-SNR_RANGE_DB = (-30, 120)
 
 
 @with_settings
@@ -52,19 +49,21 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from atisline.workbench.evaluation.delivery import Delivery
+    from atisline.workbench.evaluation.delivery import Delivery, Phone
     from atisline.workbench.evaluation.page import render_page
     from atisline.workbench.evaluation.run import evaluate
     from atisline.workbench.evaluation.terminal import print_report
     from atisline.workbench.speech import FLITE_VOICES
 
-    callers = (voices or "").replace(",", " ").split() or (FLITE_VOICES if speak else ())
+    callers = voice_names(voices) or (FLITE_VOICES if speak else ())
     if text and callers:
         raise UserError("--text reads the sentences and --speak hears them: give one of the two")
     if html:
         _check_page(html)
-    is_by_phone = bool(callers or noise) or snr is not None
-    phone = _phone(snr, noise) if is_by_phone else None
+    check_snr(snr)
+    phone = None
+    if callers or noise or snr is not None:
+        phone = Phone(Phone.snr_db if snr is None else snr, read_noise(noise) if noise else None)
     progress = Console(stderr=True)
     report = evaluate(
         corpus,
@@ -97,17 +96,3 @@ def _check_page(html: Path) -> None:
         raise UserError(f"cannot write {html}: name a file in a folder that exists")
     if html.exists() and html.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--html would write over {html}, which is not a page: name another file")
-
-
-def _phone(snr: float | None, noise: Path | None) -> "Phone":
-    from atisline.audio.clip import Clip
-    from atisline.workbench.evaluation.delivery import Phone
-
-    snr = Phone.snr_db if snr is None else snr
-    low, high = SNR_RANGE_DB
-    if not low <= snr <= high:
-        raise UserError(f"--snr: give a number of decibels from {low} to {high}")
-    background = Clip.read(noise) if noise else None
-    if background and not background.samples.any():
-        raise UserError(f"{noise} is silent, so it cannot serve as noise")
-    return Phone(snr, background)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from atisline.cli.options import with_settings
+from atisline.cli.phone_options import check_snr, read_noise, voice_names
 from atisline.errors import UserError
 from atisline.server.settings import Settings
 
@@ -33,9 +34,7 @@ def command(
     audio: Annotated[
         bool, typer.Option("--audio", help="Callers speak over a phone channel.")
     ] = False,
-    snr: Annotated[
-        float | None, typer.Option(min=-30, max=120, help="Noise this many dB below the speech.")
-    ] = None,
+    snr: Annotated[float | None, typer.Option(help="Noise this many dB below the speech.")] = None,
     noise: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE...", help="Recordings to use in place of white noise."),
@@ -92,14 +91,10 @@ def command(
 
 
 def _phone(voices: str | None, snr: float | None, noise: list[Path], settings: Settings) -> "Phone":
-    from atisline.audio.clip import Clip
     from atisline.workbench.simulation.calls import DEFAULT_VOICES, Phone
 
     if noise and snr is None:
         raise UserError("--snr: say how many dB the noise is below the speech, like --snr 20")
-    clips = [Clip.read(path) for path in noise]
-    for path, clip in zip(noise, clips, strict=True):
-        if not clip.samples.any():
-            raise UserError(f"{path}: holds no sound")
-    names = (voices or "").replace(",", " ").split() or DEFAULT_VOICES
-    return Phone(names, snr, clips, settings.cache_dir)
+    check_snr(snr)
+    noises = [read_noise(path) for path in noise]
+    return Phone(voice_names(voices) or DEFAULT_VOICES, snr, noises, settings.cache_dir)

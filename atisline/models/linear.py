@@ -45,13 +45,8 @@ def _forms(token: str) -> tuple[str, str, str, str, str]:
     """The token, its stem, its beginning, and its stem marked as in the head and in the opening."""
     is_class = token.startswith(CLASS_MARK)
     stem = token if is_class else token[:_STEM_LETTERS]
-    return (
-        token,
-        stem,
-        token if is_class else f"~{token[:_BEGINNING_LETTERS]}",
-        f"<{stem}",
-        f"^{stem}",
-    )
+    beginning = token if is_class else f"~{token[:_BEGINNING_LETTERS]}"
+    return token, stem, beginning, f"<{stem}", f"^{stem}"
 
 
 @dataclass(frozen=True)

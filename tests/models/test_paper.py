@@ -125,9 +125,7 @@ def test_the_bigram_arrays_agree_with_the_ngram_model(corpus, hypotheses):
     scores = train_bigram(corpus, FRAGMENTS).scores(*flattened([*hypotheses, []]))[0]
     padded = [(ngram.START, *map(str, each), ngram.END) for each in [*hypotheses, []]]
     wanted = [
-        sum(
-            reference.log_conditional(second, (first,)) for first, second in itertools.pairwise(own)
-        )
+        sum(reference.log_conditional(b, (a,)) for a, b in itertools.pairwise(own))
         for own in padded
     ]
     assert scores == pytest.approx(wanted)

@@ -54,8 +54,7 @@ class Findings:
     """The core phrases, and how many different sentences have each."""
     lists: dict[str, Concept]
     """The concepts that look like values, by the name that each is given."""
-    wordings: list[Concept]
-    """The other concepts."""
+    other_concepts: list[Concept]
     form_counts: Mapping[str, int]
     slots: list[DraftSlot]
     acts: list[DraftAct]
@@ -109,7 +108,7 @@ def discover(
     return Findings(
         phrases={phrase: terms.form_counts[phrase] for phrase in terms.phrases},
         lists=lists,
-        wordings=[concept for concept in concepts if concept not in lists.values()],
+        other_concepts=[concept for concept in concepts if concept not in lists.values()],
         form_counts=terms.form_counts,
         slots=slots,
         acts=sorted(acts, key=lambda act: -act.count),

@@ -81,7 +81,7 @@ def _without_conversation(
 def _draft_lookup(table: Path, out: Path, findings: Findings) -> list[str]:
     synonyms = [
         [form for form in concept.forms if form[0] != CLASS_MARK]
-        for concept in findings.wordings
+        for concept in findings.other_concepts
         if concept.likeness >= ALIKE
     ]
     return [f"In lookup.toml: {'; '.join(draft_lookup(table, out, synonyms))}."]

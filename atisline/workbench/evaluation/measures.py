@@ -28,8 +28,8 @@ def retrieval(found: int, missed: int, spurious: int) -> Retrieval:
     )
 
 
-def margin(accuracy: float, count: int) -> tuple[float, float]:
-    """Wilson's 95% interval."""
+def wilson_interval(accuracy: float, count: int) -> tuple[float, float]:
+    """At 95%."""
     if not count:
         return math.nan, math.nan
     pull = _Z_95**2 / count

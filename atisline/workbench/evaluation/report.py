@@ -129,7 +129,7 @@ def build_report(
         with_act=len(labelled),
         with_tags=len(with_tags(outcomes)),
         act_accuracy=accuracy,
-        act_accuracy_interval=measures.margin(accuracy, len(labelled)),
+        act_accuracy_interval=measures.wilson_interval(accuracy, len(labelled)),
         mean_act_recall=fmean(row.recall for row in acts) if acts else float("nan"),
         slot_precision=slots.precision,
         slot_recall=slots.recall,

@@ -9,6 +9,7 @@ from pathlib import Path
 from atisline.cache import cached_folder, content_key
 from atisline.lines.line import Line
 from atisline.lines.source import read_source
+from atisline.models.bio import OUTSIDE
 from atisline.models.meaning import Hypothesis
 from atisline.models.model import VERSION
 from atisline.models.words import spoken, spoken_words
@@ -56,7 +57,7 @@ def _trained_on(line: Line, cache_dir: Path) -> list[set[tuple[str, ...]]]:
         shapes = {_shape(example.text, example.tags or ()) for example in examples}
         (folder / SENTENCES_FILE).write_text(json.dumps([list(texts), list(shapes)]))
 
-    folder = cached_folder(cache_dir / "novelty" / content_key([str(VERSION), source.key()]), write)
+    folder = cached_folder(cache_dir / "novelty" / content_key([VERSION, source.key()]), write)
     return [set(map(tuple, own)) for own in json.loads((folder / SENTENCES_FILE).read_text())]
 
 
@@ -64,7 +65,7 @@ def _shape(text: str, tags: Sequence[str]) -> tuple[str, ...]:
     """The words, with one mark for each run of values."""
     shape: list[str] = []
     for word in spoken_words(text):
-        if not tags or tags[word.source] == "O":
+        if not tags or tags[word.source] == OUTSIDE:
             shape.append(word.text)
         elif shape[-1:] != [VALUE]:
             shape.append(VALUE)

@@ -61,7 +61,8 @@ class Teller:
         if getattr(self._wish, part) is None:
             return self._say(f"lack.{part}")
         if self.told[part]:
-            return self._say(f"again.{_family(part)}", value=self._value(part))
+            key = "again.passengers" if part == "passengers" else "again.value"
+            return self._say(key, value=self._value(part))
         words = self._say(f"answer.{part}", value=self._value(part))
         more = [p for p in self._volunteered(self.untold()) if self._rng.random() < 0.7][:2]
         return f"{words}, {self._details(more)}" if more else words
@@ -146,8 +147,11 @@ class Teller:
         return sorted(parts, key=lambda part: order.index(part) if part in order else len(order))
 
     def _details(self, parts: list[str]) -> str:
-        said = (self._say(f"detail.{_detail(part)}", value=self._value(part)) for part in parts)
-        return " ".join(said).replace(" ,", ",").removeprefix(", ")
+        return " ".join(map(self._detail, parts)).replace(" ,", ",").removeprefix(", ")
+
+    def _detail(self, part: str) -> str:
+        key = "detail.window" if part == "return_window" else f"detail.{part}"
+        return self._say(key, value=self._value(part))
 
     def _value(self, part: str) -> str:
         carefully = self.told[part] > 0
@@ -175,11 +179,3 @@ class Teller:
         if wish.passengers > 1:
             slips["passengers"] = replace(wish, passengers=wish.passengers + 1)
         return self._rng.choice(list(slips.items()))
-
-
-def _detail(part: str) -> str:
-    return "window" if part == "return_window" else part
-
-
-def _family(part: str) -> str:
-    return "passengers" if part == "passengers" else "value"

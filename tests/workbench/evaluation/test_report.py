@@ -133,5 +133,5 @@ def test_a_measure_with_nothing_to_count_is_null():
 @pytest.mark.parametrize(("wrong", "right"), [(0, 1), (1, 1), (3, 97), (0, 500), (400, 2)])
 def test_the_interval_is_wilsons(wrong, right):
     expected = binomtest(right, right + wrong).proportion_ci(method="wilson")
-    found = measures.margin(right / (right + wrong), right + wrong)
+    found = measures.wilson_interval(right / (right + wrong), right + wrong)
     assert found == pytest.approx(tuple(expected), abs=1e-4)

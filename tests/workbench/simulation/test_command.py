@@ -15,8 +15,12 @@ from atisline.errors import UserError
 from atisline.lines.atis.bookings.desk import BookingDesk
 from atisline.lines.line import load_line
 from atisline.lines.source import read_source
+from atisline.server.settings import Settings
+from atisline.storage import tables
+from atisline.storage.database import reading, writing
 from atisline.workbench.simulation.calls import Call, Exchange
 from atisline.workbench.simulation.novelty import measure_novelty
+from atisline.workbench.simulation.scratch import scratch_line
 from tests.support.airline import NOW, TIMETABLE
 
 
@@ -59,6 +63,18 @@ def test_the_operators_database_and_webhook_are_left_alone(simulate, loaded):
     assert figures["by_goal"]["book"]["reached"]
     origins = {call["goal"]["origin"] for call in figures["transcripts"]}
     assert origins <= {"Boston", "Denver", "Chicago"}
+
+
+def test_nothing_but_the_timetable_is_copied(loaded, cache_dir, vosk_model):
+    label = {"text": "my name is lee", "act": "inform", "tags": [], "created_at": 0}
+    with writing(loaded.engine) as connection:
+        connection.execute(tables.labels.insert().values(label))
+    settings = Settings(
+        data_dir=loaded.data_dir, cache_dir=cache_dir, vosk_model=vosk_model, today=NOW.date()
+    )
+    with scratch_line(settings) as line, reading(line.backend.engine) as connection:
+        assert connection.execute(tables.flights.select()).first()
+        assert not connection.execute(tables.labels.select()).first()
 
 
 def test_a_timetable_without_fares_or_seats_is_simulated(simulate, airline):
@@ -112,6 +128,7 @@ def test_training_sentences_are_counted(cache_dir, goal):
         (["--snr", 10], "need --audio"),
         (["--audio", "--noise", "x.wav"], "--snr"),
         (["--audio", "--snr", 10, "--noise", "x.wav"], "x.wav: no such audio file"),
+        (["--audio", "--snr", "nan"], "decibels"),
         (["x.wav"], "after --noise"),
     ],
 )
