@@ -8,7 +8,7 @@ from functools import cached_property
 
 from atisline.lines.acts import decided, longest_seconds
 from atisline.lines.canonical.candidate import Candidate, Words
-from atisline.lines.mentions import Mention, one_for_each_slot
+from atisline.lines.mentions import Mention, one_for_each_slot, tagged_in
 from atisline.lines.name_reader import UNLIKELY
 from atisline.lines.named import has_listed_name, lone_name, with_names
 from atisline.lines.pooling import Filled, Filling, pooled, reweighted
@@ -119,11 +119,7 @@ class Interpreter:
         self, reading: Reading, words: Words, asked: str | None
     ) -> tuple[list[Mention], bool]:
         slots, act = self._slots, reading.explanation.act
-        runs = zip(runs_of(reading.tags), reading.spans, strict=True)
-        spans = [
-            Mention(slot, start, end, span.words, span.probability)
-            for (slot, start, end), span in runs
-        ]
+        spans = tagged_in(reading)
         wanted = slots.givers.get(asked or "")
         if name := lone_name(words, slots, wanted, self._set_phrases):
             return [name], True

@@ -9,7 +9,9 @@ from atisline.lines.canonical.numbers import read_digits
 from atisline.lines.canonical.spelling import read_spelling, spliced
 from atisline.lines.slot_file import Kind
 from atisline.lines.slots import Slots
+from atisline.models.bio import runs_of
 from atisline.models.numerals import digit_by_digit
+from atisline.models.parse import Reading
 
 EDITS = r"no|nope|sorry|wait|actually|rather|oops|correction|i meant?|make (that|it)|scratch that"
 CORRECTS = re.compile(rf"\b({EDITS})\b")
@@ -24,6 +26,14 @@ class Mention(NamedTuple):
     end: int
     words: Words
     probability: float
+
+    def overlaps(self, other: "Mention") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+def tagged_in(reading: Reading) -> list[Mention]:
+    runs = zip(runs_of(reading.tags), reading.spans, strict=True)
+    return [Mention(*run, span.words, span.probability) for run, span in runs]
 
 
 def one_for_each_slot(mentions: list[Mention], words: Words, slots: Slots) -> dict[str, Mention]:
@@ -45,6 +55,9 @@ def _combined(earlier: Mention, later: Mention, words: Words, slots: Slots) -> M
     gap = words[earlier.end : later.start]
     if CORRECTS.search(" ".join(gap)):
         return _corrected(earlier, later, kind)
+    probability = min(earlier.probability, later.probability)
+    if kind is Kind.NAME and later.slot in slots.exclusions:  # "not Delta or United"
+        return later._replace(words=(*earlier.words, "or", *later.words), probability=probability)
     is_another = "or" in gap or ("and" in gap and kind in (Kind.DATE, Kind.NAME))
     if kind is Kind.NAME and slots.names[later.slot].only_qualifies(later.words):
         is_in_pieces = True
@@ -54,7 +67,6 @@ def _combined(earlier: Mention, later: Mention, words: Words, slots: Slots) -> M
         return earlier
     if is_in_pieces:
         link = ("and",) if kind is Kind.NUMBER else ()
-        probability = min(earlier.probability, later.probability)
         return later._replace(words=earlier.words + link + later.words, probability=probability)
     # The tagger may have taken a word for a second value; a restart repeats the value at once.
     return later if len(gap) <= 3 or later.probability > earlier.probability else earlier

@@ -37,8 +37,8 @@ def with_names(
     settled: list[Mention] = []
     tagged = {span[:3] for span in spans}
     for name in sorted(found, key=lambda own: (-len(own.words), own[:3] not in tagged)):
-        touched = [span for span in spans if _overlap(span, name)]
-        if any(_overlap(name, own) for own in settled):
+        touched = [span for span in spans if span.overlaps(name)]
+        if any(name.overlaps(own) for own in settled):
             continue
         if not touched and len(name.words) == 1 and name.words[0] in everyday:
             continue
@@ -51,7 +51,7 @@ def with_names(
         if all(word in everyday and len(word) > 1 for word in beside):
             settled.append(name)
     settled = [_with_strange_neighbour(name, settled, words, everyday) for name in settled]
-    kept = [span for span in spans if not any(_overlap(span, name) for name in settled)]
+    kept = [span for span in spans if not any(span.overlaps(name) for name in settled)]
     return _longest_of_each(sorted(kept + settled, key=lambda span: span.start), words, slots)
 
 
@@ -61,15 +61,11 @@ def _with_strange_neighbour(
     """The listed "Ada" is only a piece of "Ada Jenkinson", whatever the tagger thinks."""
     for start, end in ((name.start, name.end + 1), (name.start - 1, name.end)):
         wider = name._replace(start=start, end=end, words=words[max(start, 0) : end])
-        is_free = not any(_overlap(wider, other) for other in names if other != name)
+        is_free = not any(wider.overlaps(other) for other in names if other != name)
         beside = set(wider.words) - set(name.words)
         if len(name.words) == 1 and is_free and any(word not in everyday for word in beside):
             return wider
     return name
-
-
-def _overlap(one: Mention, other: Mention) -> bool:
-    return one.start < other.end and other.start < one.end
 
 
 def _longest_of_each(spans: list[Mention], words: Words, slots: Slots) -> list[Mention]:

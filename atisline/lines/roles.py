@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.numbers import word_at
@@ -19,6 +20,7 @@ DOUBT_LEFT = 0.1
 """The share of the tagger's doubt that is left when a cue or the question agrees with it."""
 ODDS_OF_A_VALUE = 5.5
 """How much better a value's odds are than its span's, whose exact edges seldom matter."""
+MINIMUM = "over|above|(more|greater|higher) than|at least|upwards of"
 
 _ONLY_CORRECTS = re.compile(rf"(({EDITS}|i'm|oh|or|well|excuse me|that's|let's|hold on) )+")
 _REFUSES = re.compile(
@@ -28,7 +30,8 @@ _REFUSES = re.compile(
     r"( (on|to|from|in|at|the|with|for|fly|flying|go|going|leave|leaving|travel|a|an|any|via"
     r"|through|out|of|stop|stopping|stopover|layover|connect(ion)?|change|changing|planes))*$"
 )
-_AT_LEAST = re.compile(r"\b(over|above|more than|at least|upwards of)$")
+_AT_LEAST = re.compile(rf"\b({MINIMUM})$")
+_ALSO = re.compile(r"(and|or|nor)( (on|with|the|fly))*")
 _AT_MOST = re.compile(r"\b(no|not|nothing|never|don't|can't|won't)\b")
 _LOOKBACK = 8
 _UNTIL = (("to",), ("until",), ("till",), ("through",))
@@ -39,15 +42,18 @@ def settle_roles(
 ) -> list[Mention]:
     """Each span with the slot that it fills. What the caller refused ("not Boston") is gone."""
     settled: list[Mention] = []
-    for mention in _with_cued_roles(spans, words, slots, wanted):
+    cued = _with_cued_roles(spans, words, slots, wanted)
+    for at, mention in enumerate(cued):
         rule = slots.rules[mention.slot]
         previous = settled[-1] if settled else None
         gap = words[previous.end if previous else 0 : mention.start]
         if is_refused(mention, words, slots):
             if rule.negated:
                 mention = mention._replace(slot=rule.negated)
-            elif not any(other.negated == mention.slot for other in slots.rules.values()):
+            elif mention.slot not in slots.exclusions:
                 continue
+        elif previous and (role := _after_exclusion(previous, cued[at:], words, slots)):
+            mention = mention._replace(slot=role)
         elif previous and len(gap) < 7 and _continues(previous, mention, " ".join(gap), slots):
             mention = mention._replace(slot=previous.slot)
         settled.append(mention)
@@ -57,13 +63,36 @@ def settle_roles(
 def is_refused(mention: Mention, words: Words, slots: Slots) -> bool:
     """In "not Delta", "over 500 dollars" and "no morning flights", the value is not wanted."""
     rule = slots.rules[mention.slot]
-    before = " ".join(words[max(mention.start - _LOOKBACK, 0) : mention.start])
+    before = _before(mention.start, words)
     if rule.kind is Kind.NUMBER and rule.if_refused:
-        return bool(_AT_LEAST.search(before)) and not _AT_MOST.search(before)
+        return follows_minimum(mention.start, words) and not _AT_MOST.search(before)
     if rule.if_refused and word_at(words, mention.start - 1) == "no":
         # Without that noun, "no, first class" is a correction.
         return word_at(words, mention.end) in ("flights", "ones", "seats", "tickets")
     return bool(_REFUSES.search(before))
+
+
+def follows_minimum(start: int, words: Words) -> bool:
+    return bool(_AT_LEAST.search(_before(start, words)))
+
+
+def _before(start: int, words: Words) -> str:
+    return " ".join(words[max(start - _LOOKBACK, 0) : start])
+
+
+def _after_exclusion(
+    excluded: Mention, rest: list[Mention], words: Words, slots: Slots
+) -> str | None:
+    """The role of the first of `rest`: "not Delta or United", but "not Delta but United"."""
+    if excluded.slot not in slots.exclusions:
+        return None
+    wanted = slots.exclusions[excluded.slot]
+    names = takewhile(lambda own: own.slot in (wanted, excluded.slot), rest)
+    gaps = [" ".join(words[one.end : other.start]) for one, other in pairwise([excluded, *names])]
+    # In "not Delta, United or American" the last link joins them all.
+    if _ALSO.fullmatch(next(filter(None, gaps), "")):
+        return excluded.slot
+    return wanted if gaps and gaps[0] in ("", "but", "but on", "but with") else None
 
 
 def _with_cued_roles(

@@ -61,7 +61,7 @@ class SlotRule(_Table):
     spotted: bool = False
     """Its keywords count in any request with values, even where the tagger misses them."""
     negated: str | None = None
-    """The slot that a value after "not" goes to. Without one, such a value is dropped."""
+    """The slot that the values after "not" go to. Without one, such a value is dropped."""
     if_refused: str | None = None
     """What to call a value after "not", which cannot be kept. See `ActRule.unmet`."""
     if_several: str | None = None

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from atisline.errors import UserError
-from atisline.lines.canonical.candidate import Candidate, Words
+from atisline.lines.canonical.candidate import EITHER, Candidate, Words
 from atisline.lines.canonical.dates import read_date, read_days
 from atisline.lines.canonical.numbers import amounts, read_digits
 from atisline.lines.canonical.phrases import Phrases
@@ -48,6 +48,8 @@ class Slots:
         }
         readers = {name: NameReader(name, rule, lists) for name, rule in file.lists.items()}
         self.names = {slot: readers[rule.list] for slot, rule in self.rules.items() if rule.list}
+        self.exclusions = {rule.negated: slot for slot, rule in self.rules.items() if rule.negated}
+        """The slots that hold what is not wanted, each with the one that holds what is."""
         self.by_sound = [s for s, rule in self.rules.items() if self._is_by_sound(rule)]
         self.phrases = {
             slot: keywords[name].phrases if name in keywords else Phrases[Value]({})
@@ -114,6 +116,8 @@ class Slots:
     ) -> list[Candidate]:
         """The likeliest first."""
         match self.rules[slot].kind:
+            case Kind.NAME if slot in self.exclusions:
+                return self._every_name(slot, words)
             case Kind.NAME:
                 return self.names[slot].read(slot, words, asked)
             case Kind.DATE:
@@ -132,6 +136,12 @@ class Slots:
                 return self._spelled(slot, words)
         value = self._single_value(slot, words)
         return [] if value is None or value == "" else [Candidate({slot: value})]
+
+    def _every_name(self, slot: str, words: Words) -> list[Candidate]:
+        reader = self.names[slot]
+        each = (reader.read(slot, words[start:end]) for start, end, _ in reader.phrases.find(words))
+        names = dict.fromkeys(str(own[0].values[slot]) for own in each if slot in own[0].values)
+        return [Candidate({slot: EITHER.join(names)})] if names else []
 
     def _single_value(self, slot: str, words: Words) -> Value | None:
         phrases = self.phrases[slot]

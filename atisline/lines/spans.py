@@ -81,11 +81,11 @@ def after_lead(words: Words, slots: Slots) -> tuple[str, Mention] | None:
 
 def with_spotted(spans: list[Mention], words: Words, slots: Slots) -> list[Mention]:
     """With the keywords that count wherever they stand, if no span has their words."""
-    spotted = [
+    found = (
         Mention(slot, start, end, words[start:end], FOUND)
         for start, end, slot in slots.spotted.find(words)
-        if not any(span.start < end and start < span.end for span in spans)
-    ]
+    )
+    spotted = [keyword for keyword in found if not any(map(keyword.overlaps, spans))]
     return sorted(spans + spotted, key=lambda span: span.start) if spotted else spans
 
 

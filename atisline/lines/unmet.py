@@ -2,13 +2,13 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.dates import is_span_of_days, names_a_day, with_month_of
 from atisline.lines.canonical.numbers import amounts
 from atisline.lines.mentions import CORRECTS, Mention
-from atisline.lines.roles import is_refused
+from atisline.lines.roles import MINIMUM, follows_minimum, is_refused
 from atisline.lines.slot_file import Kind
 from atisline.lines.slots import Slots
 from atisline.lines.spans import FOUND
@@ -23,19 +23,19 @@ _GOES_ON = re.compile(
     r"\b(?P<then>(and )?then( (i|we|i'll|we'll|want|need|to|go|fly|a|flight))*|and|continu\w+)"
     r"(?P<on> on| onward)? (to|from)$"
 )
-_REFUSING = re.compile(r"\b(not?|\w+n't|cannot|without|avoid\w*|over|above|than|least)\b")
+_BOUNDS = frozenset(("before", "after", "than", "until", "past", "by"))
+_REFUSING = re.compile(rf"\b(not?|\w+n't|cannot|without|avoid\w*|than|{MINIMUM})\b")
 
 
 def exposed(spans: list[Mention], words: Words, slots: Slots) -> list[Mention]:
     """With a span for each alternative and each refused value, however they were tagged."""
-    spans = [piece for span in spans for piece in _pieces(span, slots)]
+    spans = [piece for span in spans for piece in _pieces(span, words, slots)]
     if not _REFUSING.search(" ".join(words)):
         return spans
     for slot in (slot for slot, rule in slots.rules.items() if rule.if_refused):
         for start, end in _wordings(slot, words, slots):
             found = Mention(slot, start, end, words[start:end], FOUND)
-            is_free = not any(span.start < end and start < span.end for span in spans)
-            if is_free and is_refused(found, words, slots):
+            if not any(map(found.overlaps, spans)) and is_refused(found, words, slots):
                 spans.append(found)
     return sorted(spans, key=lambda span: span.start)
 
@@ -62,37 +62,47 @@ def _wordings(slot: str, words: Words, slots: Slots) -> list[tuple[int, int]]:
     return [found[:2] for found in slots.phrases[slot].find(words)]
 
 
-def _pieces(span: Mention, slots: Slots) -> Iterator[Mention]:
+def _pieces(span: Mention, words: Words, slots: Slots) -> Iterable[Mention]:
     """The tagger takes "Monday or Tuesday" and "not in the morning" for one value."""
-    kind, words = slots.rules[span.slot].kind, span.words
-    if kind is Kind.NUMBER:
-        span = _after_its_bound(span)
-    if kind is Kind.NAME and len(words) > 1 and words[0] in ("neither", "nor"):
-        span = span._replace(start=span.start + 1, words=words[1:])
-    if kind is Kind.NAME and len(span.words) > 1 and words[-1] == "nor":
-        span = span._replace(end=span.end - 1, words=span.words[:-1])
-    for at, word in enumerate(words if kind in (Kind.DATE, Kind.WINDOW) else ()):
-        first, rest = words[:at], words[at + 1 :]
-        later = span._replace(start=span.start + at + 1, words=rest)
-        if kind is Kind.DATE and word in ("or", "not") and names_a_day(rest):
-            if names_a_day(first):
-                yield span._replace(end=span.start + at, words=with_month_of(rest, first))
-            elif word == "or":  # "on or about Monday"
-                continue
-            yield later
-            return
-        is_bound = not {"before", "after", "than", "until", "past", "by"}.isdisjoint(rest)
-        if kind is Kind.WINDOW and word in ("not", "no") and rest and not first and not is_bound:
-            yield later
-            return
-    yield span
+    match slots.rules[span.slot].kind:
+        case Kind.NUMBER:
+            return [_after_its_minimum(span, words)]
+        case Kind.NAME if span.slot in slots.exclusions:
+            names = slots.names[span.slot].phrases.find(span.words)
+            return [_part(span, start, end) for start, end, _ in names] or [span]
+        case Kind.NAME if len(span.words) > 1:
+            start = int(span.words[0] in ("neither", "nor"))
+            is_open = span.words[-1] == "nor" and len(span.words) - start > 1
+            return [_part(span, start, len(span.words) - is_open)]
+        case Kind.DATE:
+            return _days(span)
+        case Kind.WINDOW if len(span.words) > 1 and span.words[0] in ("not", "no"):
+            is_bound = not _BOUNDS.isdisjoint(span.words)
+            return [span if is_bound else _part(span, 1, len(span.words))]
+    return [span]
 
 
-def _after_its_bound(span: Mention) -> Mention:
+def _part(span: Mention, start: int, end: int) -> Mention:
+    words = span.words[start:end]
+    return span._replace(start=span.start + start, end=span.start + end, words=words)
+
+
+def _days(span: Mention) -> list[Mention]:
+    for at, word in enumerate(span.words):
+        first, later = _part(span, 0, at), _part(span, at + 1, len(span.words))
+        if word in ("or", "not") and names_a_day(later.words):
+            if names_a_day(first.words):
+                return [first._replace(words=with_month_of(later.words, first.words)), later]
+            if word == "not":  # "on or about Monday" stays whole
+                return [later]
+    return [span]
+
+
+def _after_its_minimum(span: Mention, words: Words) -> Mention:
     """Left inside the value, "at least" would be lost, and a minimum taken for a maximum."""
     for at in range(len(span.words) - 1, 0, -1):
-        if span.words[at - 1] in ("least", "than", "over", "above"):
-            return span._replace(start=span.start + at, words=span.words[at:])
+        if follows_minimum(span.start + at, words):
+            return _part(span, at, len(span.words))
     return span
 
 
@@ -120,6 +130,8 @@ def _one_of_each(
     for earlier, later in itertools.combinations(settled, 2):
         rule, gap = slots.rules[later.slot], words[earlier.end : later.start]
         if earlier.slot != later.slot or earlier.words == later.words:
+            continue
+        if rule.kind is Kind.NAME and later.slot in slots.exclusions:  # it holds them all
             continue
         if rule.kind is Kind.KEYWORD and rule.if_several and not CORRECTS.search(" ".join(gap)):
             values = slots.phrases[later.slot].values

@@ -225,11 +225,30 @@ def test_a_yes_that_may_be_a_no_is_not_accepted(line):
     assert (meaning.act, meaning.accepted) == ("affirm", False)
 
 
-@pytest.mark.parametrize("refusal", ["not via Chicago", "avoiding Chicago", "over 500 dollars"])
+@pytest.mark.parametrize(
+    "refusal",
+    ["not via Chicago", "avoiding Chicago", "over 500 dollars", "greater than 500 dollars"],
+)
 def test_a_refused_value_is_never_taken_as_wanted(line, refusal):
     slots = hear(line, f"Boston to Denver tomorrow {refusal}").slots
     assert slots["destination"].value == "Denver"
     assert not {"via", "max_fare"} & slots.keys()
+
+
+@pytest.mark.parametrize(
+    ("said", "avoided", "wanted"),
+    [
+        ("not on Delta or United", "DL | UA", None),
+        ("except Delta and United", "DL | UA", None),
+        ("not Delta, not United", "DL | UA", None),
+        ("anything but Delta, United or American", "DL | UA | AA", None),
+        ("not Delta but United", "DL", "UA"),
+    ],
+)
+def test_each_airline_that_is_ruled_out_is_avoided(line, said, avoided, wanted):
+    values = hear(line, f"flights from Boston to Denver tomorrow {said}").values
+    assert (values["avoid_airline"], values.get("airline")) == (avoided, wanted)
+    assert "wish" not in values
 
 
 def test_tags_follow_the_typed_tokens(line):

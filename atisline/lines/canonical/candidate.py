@@ -7,6 +7,13 @@ from atisline.models.meaning import Value
 
 Words = tuple[str, ...]
 
+EITHER = " | "
+"""Between the names in a value that has several: "DL | UA"."""
+
+
+def names_in(value: Value) -> list[str]:
+    return str(value).split(EITHER)
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from atisline.lines.canonical.candidate import EITHER, names_in
 from atisline.lines.canonical.periods import Period
 from atisline.lines.lookup.chain import EXTREMES, Chain
 from atisline.lines.lookup.concepts import Concept, Own
 from atisline.lines.lookup.mapping import TEMPORAL, Kind, TableMapping
-from atisline.lines.lookup.query import EITHER, Op, names_in
+from atisline.lines.lookup.query import Op
 from atisline.models.meaning import Value
 
 LEEWAY = 0.1

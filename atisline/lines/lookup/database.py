@@ -12,8 +12,9 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy import ColumnElement, Select, func
 
+from atisline.lines.canonical.candidate import names_in
 from atisline.lines.lookup.mapping import Kind
-from atisline.lines.lookup.query import POSITION, Condition, Op, Query, names_in
+from atisline.lines.lookup.query import POSITION, Condition, Op, Query
 from atisline.lines.lookup.table import Cell, Table
 from atisline.models.words import spoken
 

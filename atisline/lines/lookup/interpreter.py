@@ -9,10 +9,9 @@ from atisline.lines.interpreter import Interpreter
 from atisline.lines.lookup.inference import Engine, Evidence, Inference
 from atisline.lines.lookup.labelling import Lexicon
 from atisline.lines.lookup.source import FIND, SHARED_FILE, LookupSource
-from atisline.lines.mentions import Mention
+from atisline.lines.mentions import Mention, tagged_in
 from atisline.lines.pooling import Filled, Filling, reweighted
 from atisline.lines.templates import parts_of
-from atisline.models.bio import runs_of
 from atisline.models.example import OUT_OF_SCOPE
 from atisline.models.parse import Reading
 from atisline.models.words import spoken
@@ -48,9 +47,7 @@ class LookupInterpreter(Interpreter):
         acts = self._slots.acts
         for reading in readings:
             text, act = reading.explanation.text, reading.explanation.act
-            runs = zip(runs_of(reading.tags), reading.spans, strict=True)
-            tagged = [Mention(*run, span.words, span.probability) for run, span in runs]
-            found = self.infer(text, today, tagged)
+            found = self.infer(text, today, tagged_in(reading))
             set_act = self._set_phrases.act_of(text, asked)
             is_plain = found.evidence is Evidence.PLAIN
             is_plain |= found.evidence is Evidence.SOME and act in (*YIELDING_ACTS, *acts.same)

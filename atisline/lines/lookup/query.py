@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Self
 
+from atisline.lines.canonical.candidate import EITHER
 from atisline.models.meaning import Value
 
 POSITION = "row_number"
 """Every table has this column: the row's place in the file."""
-EITHER = " | "
-"""Between the values of a name, any of which will do."""
 
 
 class Op(StrEnum):
@@ -111,10 +110,6 @@ class Query:
 
 
 NOTHING, ROWS, ROW = "nothing", "rows", "row"
-
-
-def names_in(value: Value) -> list[str]:
-    return str(value).split(EITHER)
 
 
 def _is_other_side(before: Condition, now: Condition) -> bool:

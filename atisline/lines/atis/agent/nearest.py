@@ -23,7 +23,7 @@ DROPPED: dict[str, dict[str, Any]] = {
     "airline": {"airline": None},
     "time": {"depart_after": None, "depart_before": None},
     "arrival": {"arrive_after": None, "arrive_before": None, "arrive_day": None},
-    "avoid_airline": {"avoid_airline": None},
+    "avoid_airline": {"avoid_airlines": ()},
     "cabin": {"cabin": None},
 }
 

@@ -33,7 +33,7 @@ def plan(scene: Scene, task: Task, request: Request) -> Reply | None:
         return _ask_for(scene, task, "flight") if is_list_gone else None
     if values.get("shift") == "reverse":
         is_swap = SAYS_SWAP.search(request.text)
-        task = task.with_form(roles.swapped(task.form)) if is_swap else _turned_round(task)
+        task = task.with_form(wishes.swapped(task.form)) if is_swap else _turned_round(task)
     if request.act == SELECT and not values and len(task.way.shown) > 1 and not task.way.chosen:
         return None
     before, task = task, roles.absorb(scene, task, request)

@@ -93,13 +93,6 @@ def _with_joining(request: Request) -> Request:
     return replace(request, slots=slots)
 
 
-def swapped(form: Form) -> Form:
-    """The same wishes, with the two ends of the trip changed over."""
-    names = dict(zip(wishes.ROUTE, (*slots_of("destination"), *slots_of("origin")), strict=True))
-    kept = form.without("flight_number").values
-    return Form({names.get(slot, slot): value for slot, value in kept.items()})
-
-
 def _for_return(task: Task, request: Request) -> Mapping[str, Slot]:
     """While the return is being chosen, "Monday" and "from Denver" are said of the return."""
     slots, form = dict(request.slots), task.form

@@ -10,6 +10,7 @@ from atisline.lines.atis.agent.places import ENDS, slots_of
 from atisline.lines.atis.agent.scene import Scene
 from atisline.lines.atis.agent.task import BACK, OUT, Task
 from atisline.lines.atis.flights.model import Cabin, Meal, Query, Sort, Trip
+from atisline.lines.canonical.candidate import EITHER, names_in
 from atisline.models.meaning import Value
 
 ROUTE = (*slots_of("origin"), *slots_of("destination"))
@@ -35,6 +36,7 @@ NARROWING = (*OF_FIELD["time"], *EITHER_WAY, "flight_number", *slots_of("via"))
 # A new value for one slot of a group replaces the whole group.
 GROUPS = (DEPARTURE, ARRIVAL, RETURN_WINDOW, OF_FIELD["airline"], ("nonstop", "stops"))
 FOR_RETURN = dict(zip(("depart_date", *DEPARTURE), ("return_date", *RETURN_WINDOW), strict=True))
+OTHER_END = dict(zip(ROUTE, (*slots_of("destination"), *slots_of("origin")), strict=True))
 
 
 def merged(form: Form, values: Mapping[str, Value]) -> Form:
@@ -43,6 +45,10 @@ def merged(form: Form, values: Mapping[str, Value]) -> Form:
     for role in (*ENDS, "via"):
         if role in news and role in form:
             form = form.without(*slots_of(role), "flight_number")
+    if "avoid_airline" in values:  # "not Delta", and then "not United either"
+        avoided = dict.fromkeys((*_avoided(form), *names_in(values["avoid_airline"])))
+        avoided.pop(str(values.get("airline")), None)
+        values = {**values, "avoid_airline": EITHER.join(avoided)}
     for group in GROUPS:
         if values.keys() & group:
             form = form.without(*group)
@@ -56,6 +62,10 @@ def merged(form: Form, values: Mapping[str, Value]) -> Form:
     elif values.get("round_trip") is False:
         form = form.without(*RETURN)
     return form.filled({slot: value for slot, value in values.items() if slot in TRIP + DETAILS})
+
+
+def _avoided(form: Form) -> tuple[str, ...]:
+    return tuple(names_in(codes)) if (codes := form.text("avoid_airline")) else ()
 
 
 def route_and_day(trip: Trip) -> dict[str, Value]:
@@ -93,7 +103,7 @@ def query_for(scene: Scene, form: Form, day: date) -> Query:
         arrive_before=moment("arrive_before"),
         arrive_day=form.day("arrive_date"),
         airline=form.text("airline"),
-        avoid_airline=form.text("avoid_airline"),
+        avoid_airlines=_avoided(form),
         number=form.number("flight_number"),
         aircraft=form.text("aircraft_type"),
         meal=Meal(meal) if meal in list(Meal) else None,
@@ -106,10 +116,17 @@ def query_for(scene: Scene, form: Form, day: date) -> Query:
 
 def reversed_trip(form: Form) -> Form:
     """The return's wishes, as an outward flight's."""
-    names = {back: out for out, back in FOR_RETURN.items()}
-    names |= dict(zip(ROUTE, (*slots_of("destination"), *slots_of("origin")), strict=True))
-    kept = form.without(*OUTWARD, "round_trip", "stay_days").values
-    return Form({names.get(slot, slot): value for slot, value in kept.items()})
+    names = OTHER_END | {back: out for out, back in FOR_RETURN.items()}
+    return _renamed(form.without(*OUTWARD, "round_trip", "stay_days"), names)
+
+
+def swapped(form: Form) -> Form:
+    """The same wishes, with the two ends of the trip changed over."""
+    return _renamed(form.without("flight_number"), OTHER_END)
+
+
+def _renamed(form: Form, names: Mapping[str, str]) -> Form:
+    return Form({names.get(slot, slot): value for slot, value in form.values.items()})
 
 
 def form_for(task: Task, side: int) -> Form:

@@ -116,8 +116,10 @@ def wishes(scene: Scene, query: Query) -> dict[str, Words]:
         said["arrival"] += scene.say("wish.arrive_day", day=scene.on_day(query.arrive_day))
     if query.number is not None:
         said["number"] = scene.say("wish.number", number=saying.numeral(query.number))
-    for name, code in (("airline", query.airline), ("avoid_airline", query.avoid_airline)):
-        said[name] = scene.say(f"wish.{name}", airline=airline(scene, code)) if code else ()
+    if query.airline:
+        said["airline"] = scene.say("wish.airline", airline=airline(scene, query.airline))
+    if avoided := saying.listed([airline(scene, code) for code in query.avoid_airlines], "or"):
+        said["avoid_airline"] = scene.say("wish.avoid_airline", airline=avoided)
     if query.stops is not None and not (query.via and query.stops == 1):
         said["stops"] = scene.say(
             "wish.stops" if query.stops else "wish.nonstop", count=query.stops

@@ -203,8 +203,8 @@ class Departures:
         statement = _TO_DESTINATIONS if destinations else _TO_ANYWHERE
         with self._connection.execute(statement, parameters) as result:
             found = list(map(_as_flight, result.cursor.fetchall()))  # plain values need no `Row`
-        if wishes.avoid_airline:
-            found = [flight for flight in found if flight.airline != wishes.avoid_airline]
+        if wishes.avoid_airlines:
+            found = [flight for flight in found if flight.airline not in wishes.avoid_airlines]
         if wishes.aircraft:
             types = self.catalog.aircraft_like(wishes.aircraft)
             found = [flight for flight in found if flight.aircraft in types]

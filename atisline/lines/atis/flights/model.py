@@ -172,7 +172,7 @@ class Query:
     arrive_before: time | None = None
     arrive_day: date | None = None  # without it, `arrive_before` means the day of departure
     airline: str | None = None
-    avoid_airline: str | None = None
+    avoid_airlines: tuple[str, ...] = ()
     number: int | None = None
     aircraft: str | None = None  # a code or part of a name: "73S", "737"
     meal: Meal | None = None

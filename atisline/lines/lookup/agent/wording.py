@@ -10,10 +10,11 @@ from functools import partial
 from atisline.dialog import saying
 from atisline.dialog.prompts import PLACEHOLDER, Filler, Prompts
 from atisline.dialog.saying import Words
+from atisline.lines.canonical.candidate import names_in
 from atisline.lines.lookup.database import Record
 from atisline.lines.lookup.mapping import TEMPORAL, Kind, TableMapping, wordings
 from atisline.lines.lookup.money import currency_of, without_unit
-from atisline.lines.lookup.query import POSITION, Condition, Op, Query, names_in
+from atisline.lines.lookup.query import POSITION, Condition, Op, Query
 from atisline.models import numerals
 from atisline.models.meaning import Value
 

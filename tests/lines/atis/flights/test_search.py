@@ -53,7 +53,7 @@ CASES = [
     ({"arrive_day": FRIDAY + timedelta(1)}, "3"),
     ({"not_before": datetime(2027, 3, 5, 6, 1, tzinfo=ZoneInfo("America/Denver"))}, "2 3"),
     ({"airline": "DL"}, "2"),
-    ({"avoid_airline": "DL"}, "1 3 10+12"),
+    ({"avoid_airlines": ("DL",)}, "1 3 10+12"),
     ({"airline": "UA' OR 1=1 --"}, ""),
     ({"number": 3}, "3"),
     ({"number": 10**30}, ""),
