@@ -7,13 +7,14 @@ import os
 from collections.abc import Callable
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 
 from atisline.errors import UserError, describe_invalid
+from atisline.models.label_spelling import respelled
 from atisline.server.settings import GeneralSettings, ServeSettings
 
 NAMES_OR_PATHS = ("line", "voice")
@@ -50,12 +51,11 @@ def _keyword(name: str, annotation: object) -> inspect.Parameter:
 def _flag(model: type[BaseModel], name: str, field: FieldInfo) -> inspect.Parameter:
     """A flag that only collects text, so that every source is checked by the same model."""
     group = next(base for base in reversed(model.__mro__) if name in inspect.get_annotations(base))
-    choices = next((k for k in _kinds(field) if isinstance(k, type) and issubclass(k, Enum)), None)
     option = typer.Option(
         envvar=f"ATISLINE_{name.upper()}",
         show_envvar=False,
         help=field.description,
-        metavar="|".join(choice.value for choice in choices) if choices else "VALUE",
+        metavar="|".join(_choices(field)) or "VALUE",
         show_default=str(field.default) if field.default and not field.default_factory else False,
         rich_help_panel=group.__name__.replace("Settings", " settings"),
     )
@@ -72,6 +72,16 @@ def _kinds(field: FieldInfo) -> list[object]:
     for kind in kinds:
         kinds += get_args(kind)
     return kinds
+
+
+def _choices(field: FieldInfo) -> list[str]:
+    """Empty unless the field takes one of a few words."""
+    for kind in _kinds(field):
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            return [choice.value for choice in kind]
+        if get_origin(kind) is Literal:
+            return list(get_args(kind))
+    return []
 
 
 def _is_list(field: FieldInfo) -> bool:
@@ -102,6 +112,8 @@ def _as_meant(value: object, field: FieldInfo, folder: Path) -> object:
     """No shell expands the ~ in a file or a variable, and a list may be written with commas."""
     if Path in _kinds(field) and isinstance(value, str):
         return _path(value, folder)
+    if isinstance(value, str) and (choices := _choices(field)):
+        return respelled(value, choices)
     if not _is_list(field):
         return value
     items = value if isinstance(value, list) else [value]

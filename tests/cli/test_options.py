@@ -72,3 +72,8 @@ def test_a_mistake_is_named_with_its_file(read, text, cause):
 def test_the_limit_on_calls_is_what_the_cores_can_carry(read, monkeypatch, cores, calls):
     monkeypatch.setattr("atisline.server.settings.core_count", lambda: cores)
     assert read("").max_calls == calls
+
+
+def test_a_choice_may_be_in_any_letter_case(read):
+    settings = read('log_format = "JSON"', "--tts", "Piper")
+    assert (settings.log_format, settings.tts) == ("json", "piper")
