@@ -1,1 +1,1 @@
-"""Off-line work that spans the parts: evaluation and simulation."""
+"""Work outside calls that spans the parts: check-ups, discovery, evaluation and simulation."""

@@ -102,9 +102,8 @@ def _page(
                 tuple_(bookings.c.created_at, bookings.c.code) < (made or 0, before)
             )
         latest = codes.order_by(bookings.c.created_at.desc(), bookings.c.code.desc()).limit(limit)
-        return read_bookings(connection, bookings.c.code.in_(connection.scalars(latest).all()))[
-            ::-1
-        ]
+        on_page = bookings.c.code.in_(connection.scalars(latest).all())
+        return read_bookings(connection, on_page)[::-1]
 
 
 def _csv(engine: Engine, conditions: list[ColumnElement[bool]]) -> Iterator[str]:

@@ -44,9 +44,7 @@ def calls_router(backend: Backend, guard: Guard) -> APIRouter:
     def read_call(call_id: CallId) -> CallRecord:
         """A call with its transcript, and each turn's explanation."""
         with reading(engine) as connection:
-            require(call := records.read_call(connection, call_id), "call")
-        assert call
-        return call
+            return require(records.read_call(connection, call_id), "call")
 
     @router.delete(
         "/calls/{call_id}", status_code=204, responses=NO_CALL | refusals(_409="The call is live")
@@ -66,7 +64,7 @@ def calls_router(backend: Backend, guard: Guard) -> APIRouter:
     def read_recording(call_id: CallId, number: Number) -> Response:
         """The caller's side of a turn, if the line records audio."""
         with reading(engine) as connection:
-            require(flac := records.read_recording(connection, call_id, number), "recording")
+            flac = require(records.read_recording(connection, call_id, number), "recording")
         return Response(flac, media_type="audio/flac")
 
     @router.get("/statistics")

@@ -1,20 +1,22 @@
 """What the API's routes share: who may use them, and how they refuse."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
 from atisline.server.guard import Guard
+from atisline.server.records.model import CALL_ID_PATTERN
 
 BEARER = Depends(HTTPBearer(auto_error=False, description="The operator's token."))
 
+Found = TypeVar("Found")
 Limit = Annotated[int, Query(ge=1, le=200)]
 Before = Annotated[int | None, Query(ge=0, lt=2**31, description="Where the last page ended.")]
 Number = Annotated[int, Path(ge=0, lt=2**31)]
-CallId = Annotated[str, Path(pattern=r"^[a-z0-9]{1,32}$")]
+CallId = Annotated[str, Path(pattern=CALL_ID_PATTERN)]
 Search = Annotated[str, Query(max_length=200, pattern=r"^[^\x00]*$")]
 
 
@@ -45,9 +47,10 @@ def for_operator(guard: Guard, tag: str) -> dict[str, Any]:
     return guarded(guard.is_operator, tag=tag)
 
 
-def require(found: object, what: str) -> None:
+def require(found: Found | None, what: str) -> Found:
     if not found:
         raise HTTPException(404, f"there is no such {what}")
+    return found
 
 
 def attachment(name: str) -> dict[str, str]:

@@ -11,6 +11,8 @@ from pydantic import BaseModel, Field
 
 from atisline.models.meaning import Explanation, Value
 
+CALL_ID_PATTERN = r"^[a-z0-9]{1,32}$"
+
 
 class Outcome(StrEnum):
     LIVE = "live"

@@ -1,9 +1,8 @@
 """Finding stored calls, and deleting them."""
 
-from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, Table, select
 
 from atisline.server.records import rows
 from atisline.server.records.model import CallRecord, CallSummary, Outcome, Trouble, TurnRecord
@@ -33,14 +32,19 @@ def find_calls(
     latest = calls.c.position.desc()
     page = select(calls.c.position).where(*conditions).order_by(latest).limit(limit)
     found = select(calls).where(calls.c.position.in_(page)).order_by(latest)
-    return [CallSummary(**_fields(row)) for row in connection.execute(found)]
+    return [CallSummary(**row._asdict()) for row in connection.execute(found)]
 
 
 def read_call(connection: Connection, call_id: str) -> CallRecord | None:
     if (row := connection.execute(select(calls).where(calls.c.id == call_id)).first()) is None:
         return None
     its_turns = select(turns).where(turns.c.call_id == call_id).order_by(turns.c.number)
-    return CallRecord(**_fields(row), transcript=list(map(turn_of, connection.execute(its_turns))))
+    transcript = list(map(turn_of, connection.execute(its_turns)))
+    return CallRecord(**row._asdict(), transcript=transcript)
+
+
+def is_of_turn(table: Table, call_id: str, number: int | None) -> ColumnElement[bool]:
+    return (table.c.call_id == call_id) & (table.c.number == number)
 
 
 def turn_of(row: Row[Any]) -> TurnRecord:
@@ -50,7 +54,7 @@ def turn_of(row: Row[Any]) -> TurnRecord:
 
 
 def read_recording(connection: Connection, call_id: str, number: int) -> bytes | None:
-    that_turn = (recordings.c.call_id == call_id) & (recordings.c.number == number)
+    that_turn = is_of_turn(recordings, call_id, number)
     flac: bytes | None = connection.scalar(select(recordings.c.flac).where(that_turn))
     return flac
 
@@ -62,7 +66,3 @@ def delete_call(connection: Connection, call_id: str) -> bool:
         calls.delete().where(calls.c.id == call_id),
     )
     return sum(connection.execute(deletion).rowcount for deletion in deletions) > 0
-
-
-def _fields(row: Row[Any]) -> dict[str, Any]:
-    return row._asdict() | {"began_at": datetime.fromtimestamp(row.began_at, UTC)}

@@ -16,6 +16,7 @@ from atisline.server import metrics
 from atisline.server.records import rows
 from atisline.server.records.model import Outcome, Trouble
 from atisline.server.records.notes import CallNote, Notetaker, TurnNote
+from atisline.server.records.reading import is_of_turn
 from atisline.storage.database import writing
 from atisline.storage.tables import calls, recordings, turns
 
@@ -165,7 +166,7 @@ def _measure(turn: TurnNote | None) -> None:
 
 
 def _mark_corrected(connection: Connection, call_id: str, number: int) -> None:
-    that_turn = (turns.c.call_id == call_id) & (turns.c.number == number)
+    that_turn = is_of_turn(turns, call_id, number)
     detail = connection.scalar(select(turns.c.detail).where(that_turn))
     if detail and rows.unpack(detail).understood:
         connection.execute(turns.update().where(that_turn).values(trouble=Trouble.CORRECTED))

@@ -1,7 +1,7 @@
 """The queue of troubled turns, and the operator's labels."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 from random import Random
 from typing import Annotated, Any
 
@@ -11,11 +11,11 @@ from sqlalchemy import Connection, Row, func, select
 from atisline.models.example import Example
 from atisline.models.meaning import MAX_TEXT_LENGTH
 from atisline.server.records import masking
-from atisline.server.records.model import Trouble, TurnRecord
-from atisline.server.records.reading import turn_of
+from atisline.server.records.model import CALL_ID_PATTERN, Trouble, TurnRecord
+from atisline.server.records.reading import is_of_turn, turn_of
 from atisline.storage.tables import labels, turns
 
-CallId = Annotated[str, Field(pattern=r"^[a-z0-9]{1,32}$")]
+CallId = Annotated[str, Field(pattern=CALL_ID_PATTERN)]
 Name = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 TurnNumber = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -63,7 +63,7 @@ def queue_lengths(connection: Connection) -> dict[Trouble, int]:
 
 def dismiss(connection: Connection, call_id: str, number: int) -> bool:
     """Take a turn out of the queue. False if there is no such turn."""
-    that_turn = (turns.c.call_id == call_id) & (turns.c.number == number)
+    that_turn = is_of_turn(turns, call_id, number)
     return connection.execute(turns.update().where(that_turn).values(trouble=None)).rowcount > 0
 
 
@@ -76,8 +76,7 @@ def add_label(connection: Connection, label: NewLabel) -> Label:
         "created_at": int(time.time()),
     }
     if label.call_id is not None:
-        its_turn = (labels.c.call_id == label.call_id) & (labels.c.number == label.number)
-        connection.execute(labels.delete().where(its_turn))
+        connection.execute(labels.delete().where(is_of_turn(labels, label.call_id, label.number)))
     return _label(connection.execute(labels.insert().values(fields).returning(labels)).one())
 
 
@@ -112,5 +111,4 @@ def as_example(label: Label) -> Example:
 
 
 def _label(row: Row[Any]) -> Label:
-    fields = row._asdict() | {"created_at": datetime.fromtimestamp(row.created_at, UTC)}
-    return Label.model_validate(fields)
+    return Label(**row._asdict())

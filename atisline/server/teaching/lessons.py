@@ -70,10 +70,9 @@ def adopt(hearing: Hearing, taught: Taught | None) -> tuple[Syllabus, bool]:
     if line.interpreter is None:
         return Syllabus(line.acts, (), None), False
     source = line.interpreter.source
-    hearing.understanding.line = _with_taught(line, taught, key := _base_key(source))
-    return Syllabus(
-        line.acts, sorted(source.slots.rules), key
-    ), hearing.understanding.line is not line
+    key = _base_key(source)
+    hearing.understanding.line = adopted = _with_taught(line, taught, key)
+    return Syllabus(line.acts, sorted(source.slots.rules), key), adopted is not line
 
 
 class Trainer:

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from pydantic import BaseModel
 from sqlalchemy import Engine, select
@@ -34,12 +34,7 @@ class Shelf:
         columns = (models.c[name] for name in ModelSummary.model_fields)
         own = select(*columns).where(models.c.line == self.line).order_by(models.c.id.desc())
         with reading(self.engine) as connection:
-            return [
-                ModelSummary(
-                    **row._asdict() | {"created_at": datetime.fromtimestamp(row.created_at, UTC)}
-                )
-                for row in connection.execute(own)
-            ]
+            return [ModelSummary(**row._asdict()) for row in connection.execute(own)]
 
     def live_id(self) -> int | None:
         with reading(self.engine) as connection:
