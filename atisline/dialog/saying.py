@@ -95,6 +95,16 @@ def number(value: int) -> Words:
     return words(f"{value:,}", _cardinal(value))
 
 
+def quantity(value: int) -> Words:
+    """A number that may be any of thousands, said in groups as a price is."""
+    return _in_groups(f"{value:,}", *_hundreds_and_rest(value))
+
+
+def _hundreds_and_rest(value: int) -> list[str]:
+    parts = [part for part in (value - value % 100, value % 100) if part] or [0]
+    return [_cardinal(part) for part in parts]
+
+
 def _cardinal(value: int) -> str:
     return numerals.cardinal(value) if value < 10**12 else numerals.digit_by_digit(str(value))
 
@@ -146,8 +156,7 @@ def duration(minutes: int) -> Words:
 def money(amount: Decimal, currency: str) -> Words:
     whole, cents = divmod(round(amount * 100), 100)
     one, many, small = CURRENCIES.get(currency) or (_letters(currency),) * 2 + ("hundredths",)
-    amounts = [part for part in (whole - whole % 100, whole % 100) if part] or [0]
-    groups = [_cardinal(part) for part in amounts]
+    groups = _hundreds_and_rest(whole)
     groups[-1] += f" {one if whole == 1 else many}"
     figure = f"{whole:,}"
     if cents:

@@ -26,10 +26,13 @@ def test_a_booking_needs_no_new_speech_but_the_name(line, database):
     script = Script("stock", {"timetable": "demonstration"})
     stage = Stage(script, line, database("demonstration"), {})
     stage.take("[heard] book origin=Memphis, destination=Chicago, depart_date=2019-08-17")
+    for question in ("distance", "meal"):
+        stage.take(f"[heard] {question} choice=1")
     for turn in ("[keys 2]", "[heard] inform surname=okafor", "[keys 9015550147]", "[keys 1]"):
         stage.take(turn)
     assert stage.bookings()
     said = {sound_of(phrase) for step in stage.steps for phrase in step.phrases}
+    assert any("miles" in sound for sound in said) and any("serves" in sound for sound in said)
     assert said - stock_of(stage) == {"Okafor"}
     assert len(stock_of(stage)) < 4000
 

@@ -68,7 +68,8 @@ def _stops(scene: Scene, trip: Trip, _form: Form) -> Words:
 
 def _distance(scene: Scene, trip: Trip, _form: Form) -> Words:
     miles = sum(miles_between(leg.origin, leg.destination) for leg in trip.legs)
-    return scene.say("fact.distance", duration=saying.duration(trip.minutes), miles=miles)
+    duration = saying.duration(trip.minutes)
+    return scene.say("fact.distance", duration=duration, miles=saying.quantity(miles))
 
 
 def _route(scene: Scene, trip: Trip, _form: Form) -> Words:

@@ -13,13 +13,15 @@ from atisline.lines.atis.agent.scene import Scene
 from atisline.lines.atis.agent.task import PAGE
 from atisline.lines.atis.bookings.model import MAX_PASSENGERS
 from atisline.lines.atis.flights.facts import TRANSPORT
-from atisline.lines.atis.flights.model import Cabin, City, Sort
+from atisline.lines.atis.flights.model import Cabin, City, Meal, Sort
 
 BUSIEST_CITIES = 60
 STOCKED_CITIES = 220
 NEAR_DAYS = 21
 MOST_FOUND = 40
 HIGHEST_FARE = 3000
+LONGEST_MILES = 3000
+LONGEST_HOURS = 12
 
 
 def phrases(scene: Scene) -> Iterator[Phrase]:
@@ -38,6 +40,7 @@ def _likeliest_first(scene: Scene) -> Iterator[Words]:
     yield from _seats(scene)
     yield saying.spelled(ascii_uppercase)
     yield from _flights(scene)
+    yield from _facts(scene)
     yield from _cities(scene, cities[BUSIEST_CITIES:STOCKED_CITIES])
     yield from _days(scene, NEAR_DAYS, 366)
     for length in (2, 3):
@@ -61,6 +64,8 @@ def _openers(scene: Scene) -> Iterator[Words]:
         yield first("search.best", best=scene.say(f"best.{sort}"))
     for option in range(1, PAGE + 1):
         yield first("search.option", ordinal=saying.ordinal(option))
+        ordinals = [saying.ordinal(number + 1) for number in range(option)]
+        yield scene.say("ask.choice.short", ordinals=saying.listed(ordinals, "or"))
     for airline in scene.catalog.airlines.values():
         yield first("flight.name", airline=wording.carrier(airline))
         yield scene.say("heard.airline", value=airline.name)
@@ -105,3 +110,16 @@ def _flights(scene: Scene) -> Iterator[Words]:
         yield scene.say("flight.at", time=saying.clock_time(time(*divmod(minute, 60))))
     for hundreds in range(1, 100):
         yield scene.say("flight.number", number=saying.numeral(hundreds * 100))
+
+
+def _facts(scene: Scene) -> Iterator[Words]:
+    """What callers most often ask about a flight."""
+    for meal in Meal:
+        if meal is not Meal.NONE:
+            yield scene.say("fact.meal", meal=scene.say(f"meal.{meal}"))
+    for minutes in (*range(30, 120, 5), *range(120, 60 * LONGEST_HOURS, 60)):
+        yield scene.say(
+            "fact.distance", duration=saying.duration(minutes), miles=saying.quantity(100)
+        )
+    for miles in (*range(101, 200), *range(201, LONGEST_MILES, 100)):
+        yield scene.say("fact.distance", duration=saying.duration(60), miles=saying.quantity(miles))
