@@ -31,6 +31,8 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # glibc hands large blocks back to the system at once, and fetching them again takes a quarter of
 # Piper's time. So they are kept, until the worker has been idle for a while.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+# Or numpy has the heap around its large arrays kept in pages of 2 MB, which are seldom all free.
+SMALL_PAGES = {"NUMPY_MADVISE_HUGEPAGE": "0"}
 IDLE_SECONDS = 5
 WATCH_SECONDS = 1
 HAS_GLIBC = platform.libc_ver()[0] == "glibc"
@@ -63,7 +65,7 @@ class Worker(Generic[Resident]):
             *(sys.executable, "-P", "-m", __name__, name, str(niceness)),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            env=os.environ | ONE_THREAD | KEEP_MEMORY,
+            env=os.environ | ONE_THREAD | KEEP_MEMORY | SMALL_PAGES,
             # Ctrl-C is for the server, which ends its workers in order. A session of their own
             # would do that too, but Linux shares the CPU out by session, whatever the niceness.
             process_group=0,

@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from atisline.models.arrays import Floats, Ints
+from atisline.models.kernel import exact_kernel
 
 REACH = 4
 """The longest step between two nodes, in either sequence."""
@@ -21,7 +22,7 @@ ADDED = 0.3
 EDGE_SLIP = 3 * DISTANCE
 
 
-@njit(cache=True, nogil=True)
+@exact_kernel
 def promise(pairs: Ints, pair_at: Ints, bounds: Ints, index: Floats) -> Floats:
     """A quick guess at each phrase's score, from its units that were heard side by side."""
     fit = np.maximum(1 - index, 0)
@@ -39,7 +40,7 @@ def promise(pairs: Ints, pair_at: Ints, bounds: Ints, index: Floats) -> Floats:
     return totals
 
 
-@njit(cache=True, nogil=True)
+@exact_kernel
 def search(
     units: Ints,
     bounds: Ints,
@@ -79,7 +80,7 @@ def search(
     return found
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _arrive(
     own: Ints,
     index: Floats,
@@ -108,13 +109,13 @@ def _arrive(
                     counts[node] = counts[last_unit, last_position, last] + 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _passed(units: int, positions: int) -> float:
     """The cost of so many units of the phrase and of what was heard, none of which match."""
     both = min(units, positions)
     return MISSING * both + DROPPED * (units - both) + ADDED * (positions - both)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _edge(units: int, positions: int) -> float:
     return _passed(units, positions) + EDGE_SLIP * abs(units - positions)

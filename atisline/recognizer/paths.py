@@ -3,10 +3,11 @@
 import numpy as np
 from numba import njit
 
+from atisline.models.kernel import exact_kernel
 from atisline.recognizer.fst import Frontier, Fst
 
 
-@njit(cache=True, nogil=True)
+@exact_kernel
 def advance(fst: Fst, frontier: Frontier, label: int) -> Frontier:
     """Over one word and any epsilons after it. Label 0 takes only epsilons, which have no cycle."""
     pending = list(zip(frontier[0], frontier[1]))  # noqa: B905 (numba has no strict=)
@@ -23,7 +24,7 @@ def advance(fst: Fst, frontier: Frontier, label: int) -> Frontier:
     return np.array(list(best.keys())), np.array(list(best.values()))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(inline="always")
 def _steps(fst: Fst, state: int, cost: float, label: int) -> list[tuple[np.int64, np.float64]]:
     low = fst.states[state]["first_arc"]
     end = high = low + fst.states[state]["arc_count"]

@@ -3,13 +3,16 @@
 import json
 import math
 from pathlib import Path
-
-import vosk
+from types import ModuleType
 
 from atisline.audio.clip import Samples
 from atisline.errors import UserError
+from atisline.imports import standing_in
 from atisline.recognizer.engine import SAMPLE_RATE, Alternatives, Words
 from atisline.recognizer.grammar import Grammar
+
+with standing_in("requests", ModuleType("requests")):  # 5 MB, for downloads that it never makes
+    import vosk
 
 MAX_ALTERNATIVES = 30
 # An alternative's "confidence" is its acoustic score plus this much of the graph's.
