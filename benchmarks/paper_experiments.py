@@ -1,4 +1,4 @@
-"""Section 5 of Wu, Yan and Lin (2002), rerun on ATIS. It prints the tables of docs/evaluation.md.
+"""Section 5 of Wu, Yan and Lin (2002), rerun on ATIS. It prints the tables of docs/paper.md.
 
     python -m benchmarks.paper_experiments DATA [--half study] [--spoken 300]
 

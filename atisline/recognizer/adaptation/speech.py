@@ -1,6 +1,6 @@
 """Random speech, both as a studio would record it and as some telephone would carry it.
 
-The voices are the line's own and eSpeak's. None of them is a caller in any benchmark.
+The voices are the default Piper voice and eSpeak's. None of them is a caller in any benchmark.
 """
 
 import io
