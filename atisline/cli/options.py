@@ -130,10 +130,10 @@ def _path(text: str, folder: Path) -> Path:
 
 
 def _read_config(path: Path) -> dict[str, object]:
-    from atisline.dialog.prompts import read_toml
     from atisline.lines.folders import built_in_lines
+    from atisline.toml_file import read_settings
 
-    values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
+    values = read_settings(path)
     if unknown := sorted(values.keys() - ServeSettings.model_fields.keys()):
         similar = difflib.get_close_matches(unknown[0], ServeSettings.model_fields, n=1)
         hint = f". Is it meant to be {similar[0]}?" if similar else ""

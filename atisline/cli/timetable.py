@@ -9,7 +9,7 @@ import typer
 
 from atisline.cli.options import with_settings
 from atisline.errors import UserError
-from atisline.lines.atis.timetable.date_order import DateOrder
+from atisline.lines.tables.date_order import DateOrder
 from atisline.server.settings import Settings
 
 app = typer.Typer(help="Put your own flights behind the line.", no_args_is_help=True)

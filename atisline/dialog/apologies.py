@@ -35,5 +35,5 @@ class Apologies:
         return ours + self.for_lost_words().phrases + self.for_failed_transfer().phrases
 
     def _leaving(self, lead: Words) -> Step[None]:
-        contact = self.prompts.say("person.contact") if self.people.has_contact else ()
+        contact = self.people.contact(self.prompts)
         return Step(None, lead + self.prompts.say("call_again") + contact, ending=HangUp())

@@ -5,7 +5,6 @@ cached, on its own. A prompt with a `one` and an `other` form is chosen by its `
 """
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from atisline.dialog import saying
 from atisline.dialog.saying import Words
 from atisline.dialog.turns import Phrase
 from atisline.errors import UserError
+from atisline.toml_file import read_toml
 
 Filler = Words | str | int
 
@@ -23,7 +23,6 @@ PRONOUNCE = "pronounce."
 WORD_LIST = "words."
 NEVER_SAID = (WORD_LIST, "console.")
 WORD = re.compile(r"\w+")
-MAX_FILE_BYTES = 1_000_000
 
 
 class Prompts:
@@ -99,15 +98,6 @@ def _as_words(value: Filler) -> Words:
     if isinstance(value, int):
         return saying.number(value)
     return saying.name(value) if isinstance(value, str) else value
-
-
-def read_toml(path: Path) -> dict[str, object]:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError, RecursionError) as error:
-        raise UserError(f"cannot read {path}: {error}") from error
 
 
 def _read_folders(*folders: Path) -> Iterator[tuple[Path, str, str]]:

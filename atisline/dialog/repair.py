@@ -36,7 +36,7 @@ class Repair(Generic[Task]):
             return self.leave(state, self.prompts.say("give_up.silence"))
         apology = self.prompts.say("give_up.not_understood")
         if unreachable:
-            return self.leave(state, apology + self._contact())
+            return self.leave(state, apology + self.people.contact(self.prompts))
         return self._transfer(state, apology)
 
     def repeat(self, state: CallState[Task], _now: datetime) -> Step[CallState[Task]]:
@@ -79,7 +79,7 @@ class Repair(Generic[Task]):
         return self.replies.asking(replace(state, aside=offer), state.news)
 
     def do_without_person(self, state: CallState[Task], lead: Words) -> Step[CallState[Task]]:
-        news = lead + self._contact()
+        news = lead + self.people.contact(self.prompts)
         return self.replies.asking(replace(state, aside=None, news=news), news)
 
     def _transfer(self, state: CallState[Task], lead: Words) -> Step[CallState[Task]]:
@@ -89,6 +89,3 @@ class Repair(Generic[Task]):
 
     def _last_words(self, state: CallState[Task]) -> Words:
         return state.owed + self.agent.left_undone(state.task)
-
-    def _contact(self) -> Words:
-        return self.prompts.say("person.contact") if self.people.has_contact else ()

@@ -42,6 +42,9 @@ class People:
             return "person.none"
         return None if self.hours is None or self.hours.include(now) else "person.closed"
 
+    def contact(self, prompts: Prompts) -> Words:
+        return prompts.say("person.contact") if self.has_contact else ()
+
 
 @dataclass(frozen=True)
 class Replies:

@@ -15,12 +15,13 @@ from atisline.dialog import saying
 from atisline.dialog.agent import Agent
 from atisline.dialog.hours import Hours
 from atisline.dialog.manager import Manager
-from atisline.dialog.prompts import Prompts, read_toml
+from atisline.dialog.prompts import Prompts
 from atisline.dialog.replies import People
 from atisline.dialog.turns import Dialog
 from atisline.errors import UserError, describe_invalid
 from atisline.lines.folders import BUILT_IN, COMMON, PROMPTS, SETTINGS_FILE
 from atisline.lines.settings import LineSettings
+from atisline.toml_file import check_format, read_settings
 
 FORMAT = 1
 
@@ -123,7 +124,6 @@ def actions_of(folder: Path) -> str:
 
 
 def _read_table(path: Path) -> dict[str, object]:
-    table = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
-    if str(table.get("format", FORMAT)) != str(FORMAT):
-        raise UserError(f"{path}: this release reads only format {FORMAT}: upgrade atisline")
+    table = read_settings(path)
+    check_format(table, FORMAT, path)
     return table

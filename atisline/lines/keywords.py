@@ -1,17 +1,19 @@
 """values/keywords.csv: the few values of a slot like `cabin`, and the wordings of each."""
 
-import itertools
 import re
 from pathlib import Path
 
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.phrases import Phrases
-from atisline.lines.templates import Choice, Template, TemplateError, every_wording, parse_template
+from atisline.lines.templates import (
+    Choice,
+    Template,
+    TemplateError,
+    parse_template,
+    spoken_wordings,
+)
 from atisline.models.meaning import Value
-from atisline.models.words import spoken
 from atisline.spreadsheet import Row, read_rows
-
-MAX_WORDINGS = 5000
 
 
 class Keywords:
@@ -47,12 +49,9 @@ def read_keywords(path: Path) -> dict[str, Keywords]:
 def _wordings(row: Row) -> tuple[Template, list[Words]]:
     try:
         template = parse_template(row["phrases"])
-        wordings = list(itertools.islice(every_wording(template), MAX_WORDINGS + 1))
+        return template, spoken_wordings(template)
     except TemplateError as error:
         raise row.error(str(error)) from error
-    if len(wordings) > MAX_WORDINGS:
-        raise row.error(f"more than {MAX_WORDINGS:,} wordings")
-    return template, [words for words in map(spoken, wordings) if words]
 
 
 def _typed(value: str) -> Value:

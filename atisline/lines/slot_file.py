@@ -3,10 +3,10 @@
 from enum import StrEnum
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
-from atisline.dialog.prompts import read_toml
 from atisline.errors import UserError
+from atisline.toml_file import read_toml, validated
 
 
 class Kind(StrEnum):
@@ -100,12 +100,7 @@ class SlotFile(_Table):
 def read_slot_file(path: Path) -> SlotFile:
     if not path.exists():
         return SlotFile()
-    try:
-        file = SlotFile.model_validate(read_toml(path))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(map(str, problem["loc"]))
-        raise UserError(f"{path}: {key}: {problem['msg']}") from error
+    file = validated(SlotFile, read_toml(path), path)
     _check_names(file, path)
     return file
 

@@ -10,7 +10,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from atisline.lines.canonical.candidate import Words
+from atisline.models.words import spoken
+
 MAX_NESTING = 30
+MAX_WORDINGS = 5000
 
 
 class TemplateError(Exception):
@@ -69,6 +73,13 @@ def parts_of(template: Template) -> Iterator[Part]:
                 yield from parts_of(option)
         elif isinstance(part, Tagged) and part.words:
             yield from parts_of(part.words)
+
+
+def spoken_wordings(template: Template) -> list[Words]:
+    texts = list(itertools.islice(every_wording(template), MAX_WORDINGS + 1))
+    if len(texts) > MAX_WORDINGS:
+        raise TemplateError(f"more than {MAX_WORDINGS:,} wordings")
+    return list(dict.fromkeys(filter(None, map(spoken, texts))))
 
 
 def every_wording(template: Template) -> Iterator[str]:

@@ -1,15 +1,13 @@
 """The directory as callers look things up in it: by any way to say a name."""
 
-import logging
 import re
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from atisline.errors import UserError
 from atisline.lines.directory.entries import Entry, read_entries
+from atisline.lines.file_agent import FollowedFile
 from atisline.models.words import spoken
 from atisline.spreadsheet import read_rows
 
@@ -24,8 +22,6 @@ _ASIDES = re.compile(
 )
 _LINKS = frozenset(("of", "and", "the", "for"))
 
-log = logging.getLogger(__name__)
-
 
 def key_of(name: str) -> str:
     return " ".join(spoken(name))
@@ -39,15 +35,13 @@ class Book:
         self._written: dict[str, str] = {}
         twins = Counter((key_of(entry.name), key_of(entry.department)) for entry in entries)
         for entry in entries:
-            places = [(entry.department, 1.0), (_bare(entry.department), 1.0)]
-            places = [own for text, _ in places for own in _ways_to_say_department(text, nicknames)]
+            departments = (entry.department, _bare(entry.department))
+            places = [way for own in departments for way in _ways_to_say_department(own, nicknames)]
             if twins[key_of(entry.name), key_of(entry.department)] > 1:
                 places += [(entry.location, 1.0), (entry.location.lstrip("0123456789 "), 1.0)]
             if entry.is_department:
                 places += [(alias, ALIAS) for alias in entry.aliases]
-            names = _ways_to_say(entry, nicknames)
-            if entry.is_department:
-                names = iter([(entry.name, 1.0)])
+            names = [(entry.name, 1.0)] if entry.is_department else _ways_to_say(entry, nicknames)
             for index, ways in ((self._called, names), (self._placed, places)):
                 for text, share in ways:
                     if key := key_of(text):
@@ -149,33 +143,5 @@ def read_nicknames(path: Path) -> Nicknames:
     return others
 
 
-class BookFile:
-    """Follows its file. After a faulty edit, the last good book stays in use."""
-
-    def __init__(self, path: Path, nicknames: Nicknames) -> None:
-        self._path, self._nicknames, self._lock = path, nicknames, threading.Lock()
-        self._stamp = self._read_stamp()
-        self.book = Book(read_entries(path), nicknames)
-        self._version = 0
-
-    def refresh(self) -> int:
-        """Read the file if it has changed, and tell how often the book has."""
-        with self._lock:
-            if (stamp := self._read_stamp()) != self._stamp:
-                self._stamp = stamp
-                try:
-                    entries = read_entries(self._path)
-                except UserError as error:
-                    log.error("The directory stays as it was: %s", error)
-                else:
-                    if entries != self.book.entries:
-                        self.book = Book(entries, self._nicknames)
-                        self._version += 1
-            return self._version
-
-    def _read_stamp(self) -> tuple[int, int, int] | None:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_ctime_ns
+def follow_book(path: Path, nicknames: Nicknames) -> FollowedFile[Book]:
+    return FollowedFile(path, partial(read_entries, path), partial(Book, nicknames=nicknames))

@@ -6,7 +6,7 @@ Only the mapping's column names are ever part of a statement. What a caller said
 import operator
 import sqlite3
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sql
@@ -16,6 +16,7 @@ from atisline.lines.canonical.candidate import names_in
 from atisline.lines.lookup.mapping import Kind
 from atisline.lines.lookup.query import POSITION, Condition, Op, Query
 from atisline.lines.lookup.table import Cell, Table
+from atisline.models.meaning import Value
 from atisline.models.words import spoken
 
 Record = Mapping[str, Cell]
@@ -28,6 +29,7 @@ _TYPES: dict[Kind, sql.types.TypeEngine[Any]] = {
     Kind.YEAR: sql.Integer(),
     Kind.FLAG: sql.Integer(),
 }
+_CASTS: dict[Kind, Callable[[Value], Any]] = {Kind.DATE: str, Kind.NUMBER: float}
 _COMPARISONS = {
     Op.IS: operator.eq,
     Op.OVER: operator.gt,
@@ -133,14 +135,7 @@ class Database:
             elif kind is Kind.NAME and op is Op.IS:
                 parts.append(self._is_among(name, names_in(value)))
             elif op in _COMPARISONS:
-                typed = (
-                    value
-                    if kind is Kind.DATE
-                    else float(value)
-                    if kind is Kind.NUMBER
-                    else int(value)
-                )
-                parts.append(_COMPARISONS[op](column, typed))
+                parts.append(_COMPARISONS[op](column, _CASTS.get(kind, int)(value)))
         clause = sql.and_(sql.true(), *parts)
         return sql.not_(clause) | column.is_(None) if condition.get(Op.OUTSIDE) else clause
 

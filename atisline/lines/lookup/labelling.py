@@ -7,7 +7,6 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from atisline.dialog.prompts import read_toml
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.numbers import ORDINALS, amount_at, digit_runs, word_at
 from atisline.lines.canonical.periods import Period, period_at
@@ -19,6 +18,7 @@ from atisline.lines.mentions import Mention
 from atisline.models.numerals import MONTHS
 from atisline.models.word_forms import base_form
 from atisline.models.words import spoken
+from atisline.toml_file import read_toml
 
 _TIMES = {"once": 1, "twice": 2, "thrice": 3}
 _AFTERTHOUGHTS = (Concept.OR_MORE, Concept.OR_LESS)

@@ -1,6 +1,5 @@
 """lookup.toml: which words stand for which columns of a line's table."""
 
-import itertools
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -11,31 +10,25 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
-from atisline.dialog.prompts import PLACEHOLDER, read_toml
-from atisline.errors import UserError, describe_invalid
-from atisline.lines.atis.timetable.date_order import DateOrder
+from atisline.dialog.prompts import PLACEHOLDER
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.folders import MAPPING_FILE
-from atisline.lines.keywords import MAX_WORDINGS
 from atisline.lines.lookup.concepts import Concept
 from atisline.lines.lookup.query import Op, Query
-from atisline.lines.templates import TemplateError, every_wording, parse_template
-from atisline.models.words import spoken
+from atisline.lines.tables.date_order import DateOrder
+from atisline.lines.templates import TemplateError, parse_template, spoken_wordings
+from atisline.toml_file import check_format, read_toml, validated
 
 FORMAT = 1
 MAX_COLUMNS = 50
 
 
 def wordings(template: str) -> list[Words]:
-    texts = list(itertools.islice(every_wording(parse_template(template)), MAX_WORDINGS + 1))
-    if len(texts) > MAX_WORDINGS:
-        raise TemplateError(f"more than {MAX_WORDINGS:,} wordings")
-    return list(dict.fromkeys(filter(None, map(spoken, texts))))
+    return spoken_wordings(parse_template(template))
 
 
 def _readable(template: str) -> str:
@@ -153,11 +146,5 @@ def is_free(name: str, others: list[str]) -> bool:
 def read_mapping(folder: Path) -> TableMapping:
     path = folder / MAPPING_FILE
     content = read_toml(path)
-    if str(content.get("format", FORMAT)) != str(FORMAT):
-        raise UserError(f"{path}: this release reads only format {FORMAT}: upgrade atisline")
-    try:
-        return TableMapping.model_validate(content)
-    except ValidationError as error:
-        key = ".".join(map(str, where := error.errors()[0]["loc"]))
-        cause = describe_invalid(error, depth=len(where))
-        raise UserError(": ".join(filter(None, (str(path), key, cause)))) from None
+    check_format(content, FORMAT, path)
+    return validated(TableMapping, content, path)

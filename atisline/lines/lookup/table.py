@@ -8,11 +8,11 @@ from functools import cache, partial
 from pathlib import Path
 
 from atisline.errors import UserError
-from atisline.lines.atis.flights.cells import bare_digits, cell, is_blank, money, tidy
-from atisline.lines.atis.flights.cells import name as printable
-from atisline.lines.atis.timetable import spellings
-from atisline.lines.atis.timetable.date_order import DateOrder
 from atisline.lines.lookup.mapping import Column, Kind, TableMapping
+from atisline.lines.tables import dates
+from atisline.lines.tables.cells import bare_digits, cell, is_blank, money, tidy
+from atisline.lines.tables.cells import name as printable
+from atisline.lines.tables.date_order import DateOrder
 from atisline.models.words import spoken
 from atisline.spreadsheet import Row, read_rows
 
@@ -113,7 +113,7 @@ def _reader(column: Column, texts: Iterable[str]) -> Callable[[str], Cell]:
             return _flag
         case Kind.DATE:
             days = {_TIME.sub("", tidy(text)) for text in texts}
-            evident = set(map(spellings.evident_order, days)) - {None}
+            evident = set(map(dates.evident_order, days)) - {None}
             order = column.date_order or (evident.pop() if len(evident) == 1 else None)
             return partial(_moment, cache(partial(_day, order)))
     return str
@@ -153,8 +153,8 @@ def _flag(text: str) -> int:
 
 def _day(order: DateOrder | None, text: str) -> str:
     try:
-        return date.fromordinal(spellings.day(text, order)).isoformat()
-    except spellings.AmbiguousDateError:
+        return date.fromordinal(dates.day(text, order)).isoformat()
+    except dates.AmbiguousDateError:
         raise ValueError(
             "could have its day or its month first: write YYYY-MM-DD, or give the column a "
             'date_order of "dmy" or "mdy"'
@@ -166,7 +166,7 @@ def _moment(read_day: Callable[[str], str], text: str) -> str:
         hour, minute = divmod(min(round(float(f".{serial[2]}") * 24 * 60), 24 * 60 - 1), 60)
         text = f"{serial[1]} {hour}:{minute:02}"
     time = _TIME.search(text)
-    minutes = spellings.clock(time[1] + (time[2] or "")) if time else 0
+    minutes = dates.clock(time[1] + (time[2] or "")) if time else 0
     day = read_day(_TIME.sub("", text))
     return f"{day} {minutes // 60:02}:{minutes % 60:02}" if minutes else day
 

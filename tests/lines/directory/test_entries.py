@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from atisline.errors import UserError
 from atisline.lines.dialogs import read_line_settings
 from atisline.lines.directory import entries
-from atisline.lines.directory.book import Book, BookFile
+from atisline.lines.directory.book import Book, follow_book
 from atisline.lines.directory.dialling import address
 from atisline.lines.directory.entries import read_entries
 from atisline.lines.settings import LineSettings
@@ -117,12 +117,12 @@ def test_a_path_in_a_lines_settings_is_taken_from_its_folder(tmp_path):
 
 def test_edits_are_followed_and_a_faulty_one_changes_nothing(tmp_path, caplog):
     (path := tmp_path / "staff.csv").write_text("name,number\nAda Moore,5550151")
-    file = BookFile(path, {})
+    file = follow_book(path, {})
     path.write_text("name,number\nAda Moore,soon")
     assert file.refresh() == 0
-    assert file.book.called("Ada Moore")
+    assert file.current.called("Ada Moore")
     assert "line 2" in caplog.text
     path.write_text("name,number\nBo Lund,5550152")
     assert file.refresh() == 1
-    assert file.book.called("Lund")
-    assert not file.book.called("Ada Moore")
+    assert file.current.called("Lund")
+    assert not file.current.called("Ada Moore")

@@ -21,10 +21,7 @@ from atisline.lines.atis.flights.catalog import Catalog
 from atisline.lines.atis.flights.model import Cabin, Leg, Meal, Query
 from atisline.lines.atis.flights.schedule import (
     CABINS,
-    FIRST_DAY,
-    LAST_DAY,
     MAX_FLIGHT_NUMBER,
-    MINUTES_A_DAY,
     WEEKLY,
     Flight,
     instant,
@@ -32,6 +29,7 @@ from atisline.lines.atis.flights.schedule import (
     local_time,
     to_money,
 )
+from atisline.lines.tables.dates import FIRST_DAY, LAST_DAY, MINUTES_A_DAY
 from atisline.storage.tables import booked_legs, flights
 
 

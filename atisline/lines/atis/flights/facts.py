@@ -14,10 +14,10 @@ from sqlalchemy import Connection, Table
 
 from atisline.cache import content_key
 from atisline.errors import UserError
-from atisline.lines.atis.flights import cells
-from atisline.lines.atis.flights.cells import cell, optional_cell
 from atisline.lines.atis.flights.geography import public_airport
 from atisline.lines.atis.flights.model import Airport, Cabin
+from atisline.lines.tables import cells
+from atisline.lines.tables.cells import cell, optional_cell
 from atisline.spreadsheet import Row, read_rows
 from atisline.storage import tables
 

@@ -3,21 +3,19 @@
 Days are ordinals, clock times are minutes after local midnight, and instants are Unix seconds.
 """
 
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from atisline.lines.atis.flights.model import Cabin
+from atisline.lines.tables.dates import MINUTES_A_DAY
 
 CABINS = tuple(Cabin)
-MINUTES_A_DAY = 24 * 60
 EVERY_DAY = 0b1111111
 WEEKLY = 0  # the `day` of a flight that is not dated
 MAX_FLIGHT_NUMBER = 9999
-FIRST_DAY = date(1900, 1, 1).toordinal()
-LAST_DAY = date(9000, 1, 1).toordinal()
 
 
 class Flight(NamedTuple):

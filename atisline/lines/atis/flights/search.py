@@ -11,7 +11,8 @@ from operator import attrgetter
 from atisline.lines.atis.flights.departures import Departure, Departures
 from atisline.lines.atis.flights.geography import miles_between
 from atisline.lines.atis.flights.model import Query, Sort
-from atisline.lines.atis.flights.schedule import MINUTES_A_DAY, day_and_minute
+from atisline.lines.atis.flights.schedule import day_and_minute
+from atisline.lines.tables.dates import MINUTES_A_DAY
 
 MAX_CONNECTIONS = 30
 MIN_LAYOVER_SECONDS = 40 * 60

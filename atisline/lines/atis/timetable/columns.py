@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from atisline.lines.atis.flights import cells
 from atisline.lines.atis.flights.model import Cabin, Meal
+from atisline.lines.tables import cells
 from atisline.spreadsheet import Layout, Sheet
 
 # The on-time layouts also have dep_time and arr_time. Those are actual times, and never read.

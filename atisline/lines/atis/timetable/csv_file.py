@@ -5,13 +5,13 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from atisline.errors import UserError
-from atisline.lines.atis.flights import cells
-from atisline.lines.atis.flights.schedule import EVERY_DAY, FIRST_DAY, LAST_DAY, MINUTES_A_DAY
+from atisline.lines.atis.flights.schedule import EVERY_DAY
 from atisline.lines.atis.timetable import columns, spellings
 from atisline.lines.atis.timetable.columns import NAMES, Column, Group
-from atisline.lines.atis.timetable.date_order import DateOrder
 from atisline.lines.atis.timetable.draft import Draft, Period, Source
-from atisline.lines.atis.timetable.spellings import AmbiguousDateError
+from atisline.lines.tables import cells, dates
+from atisline.lines.tables.date_order import DateOrder
+from atisline.lines.tables.dates import FIRST_DAY, LAST_DAY, MINUTES_A_DAY, AmbiguousDateError
 from atisline.spreadsheet import Sheet, open_sheet, sheet_without_header
 
 _DATA_EXPO_ROW = re.compile(r"\d{4}([,;\t])\d\d?\1\d\d?\1[1-7]\1")
@@ -63,7 +63,7 @@ class _FlightRows:
             ],
             self._flight_key,
         )
-        clock = spellings.bare_clock if is_on_time else spellings.clock
+        clock = spellings.bare_clock if is_on_time else dates.clock
         arrival = (lambda text: (clock(text), None)) if is_on_time else spellings.arrival
         self._departs = required("departs", clock)
         self._arrives = Group(
@@ -120,16 +120,16 @@ class _FlightRows:
 
     def _day(self, text: str) -> int:
         try:
-            return spellings.day(text, self._given_order)
+            return dates.day(text, self._given_order)
         except AmbiguousDateError:
-            return spellings.day(text, self._file_order)
+            return dates.day(text, self._file_order)
 
     @cached_property
     def _file_order(self) -> DateOrder | None:
         """As the file's other dates show it. BTS writes the month first."""
         positions = [date.position for date in self._dates if date.position is not None]
         texts = {row[at] for _, row in _open(self._sheet.path).rows for at in positions}
-        orders = set(filter(None, map(spellings.evident_order, texts)))
+        orders = set(filter(None, map(dates.evident_order, texts)))
         if not orders and self._source.is_published:
             return DateOrder.MONTH_FIRST
         return orders.pop() if len(orders) == 1 else None
@@ -147,7 +147,7 @@ def _arrival(written: tuple[int, int | None], arrival_day: int | None) -> tuple[
 
 def _dated(year: int, month: int, day_of_month: int) -> Period:
     try:
-        day = spellings.ordinal(year, month, day_of_month)
+        day = dates.ordinal(year, month, day_of_month)
     except ValueError as error:
         raise ValueError(f"{year}-{month:02}-{day_of_month:02} {error}") from None
     return Period(day, day)

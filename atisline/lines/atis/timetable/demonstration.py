@@ -11,19 +11,13 @@ from itertools import combinations
 from zoneinfo import ZoneInfo
 
 from atisline.errors import UserError
-from atisline.lines.atis.flights import cells
-from atisline.lines.atis.flights.cells import cell
 from atisline.lines.atis.flights.facts import Facts, airport_codes
 from atisline.lines.atis.flights.geography import miles_between
 from atisline.lines.atis.flights.model import Airport, Meal
-from atisline.lines.atis.flights.schedule import (
-    EVERY_DAY,
-    FIRST_DAY,
-    LAST_DAY,
-    MINUTES_A_DAY,
-    WEEKLY,
-    Flight,
-)
+from atisline.lines.atis.flights.schedule import EVERY_DAY, WEEKLY, Flight
+from atisline.lines.tables import cells
+from atisline.lines.tables.cells import cell
+from atisline.lines.tables.dates import FIRST_DAY, LAST_DAY, MINUTES_A_DAY
 from atisline.spreadsheet import read_rows
 
 EDITION = "2"  # raise it when the same tables give other flights

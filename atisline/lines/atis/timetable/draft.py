@@ -13,13 +13,13 @@ from atisline.lines.atis.flights.geography import miles_between
 from atisline.lines.atis.flights.model import Airport
 from atisline.lines.atis.flights.schedule import (
     EVERY_DAY,
-    MINUTES_A_DAY,
     WEEKLY,
     Flight,
     instant,
     landing,
     weekday_bit,
 )
+from atisline.lines.tables.dates import MINUTES_A_DAY
 
 MAX_ROWS = 10_000_000
 MAX_PROBLEMS = 100

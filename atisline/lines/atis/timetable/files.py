@@ -9,9 +9,9 @@ from atisline.errors import UserError
 from atisline.lines.atis.flights.facts import Facts
 from atisline.lines.atis.flights.schedule import Flight
 from atisline.lines.atis.timetable.csv_file import read_csv
-from atisline.lines.atis.timetable.date_order import DateOrder
 from atisline.lines.atis.timetable.draft import MAX_ROWS, Draft
 from atisline.lines.atis.timetable.ssim_file import is_ssim, read_ssim
+from atisline.lines.tables.date_order import DateOrder
 from atisline.spreadsheet import read_lines, refuse_if_longer
 
 

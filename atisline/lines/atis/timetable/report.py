@@ -7,8 +7,9 @@ from atisline.lines.atis.bookings.disruptions import Consequences
 from atisline.lines.atis.bookings.export import describe
 from atisline.lines.atis.bookings.model import Booking
 from atisline.lines.atis.flights.catalog import Catalog
-from atisline.lines.atis.flights.schedule import FIRST_DAY, LAST_DAY, Flight
+from atisline.lines.atis.flights.schedule import Flight
 from atisline.lines.atis.timetable.files import Timetable
+from atisline.lines.tables.dates import FIRST_DAY, LAST_DAY
 
 
 def outcome(

@@ -7,17 +7,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
-from atisline.lines.atis.flights import cells
 from atisline.lines.atis.flights.model import Cabin
-from atisline.lines.atis.flights.schedule import (
-    LAST_DAY,
-    MINUTES_A_DAY,
-    day_and_minute,
-    instant,
-    weekday_bit,
-)
+from atisline.lines.atis.flights.schedule import day_and_minute, instant, weekday_bit
 from atisline.lines.atis.timetable import spellings
 from atisline.lines.atis.timetable.draft import Draft, Period, Source
+from atisline.lines.tables import cells, dates
+from atisline.lines.tables.dates import LAST_DAY, MINUTES_A_DAY
 from atisline.spreadsheet import read_lines
 
 T = TypeVar("T")
@@ -160,7 +155,7 @@ def _read_once(read: Callable[[str], object], text: str) -> object:
 
 def _period(record: str) -> Period:
     period = Period(
-        _field(record, "first date", spellings.day),
+        _field(record, "first date", dates.day),
         _field(record, "last date", _last_day),
         _field(record, "days", spellings.weekdays),
     )
@@ -171,8 +166,8 @@ def _period(record: str) -> Period:
 
 def _time(record: str, event: str) -> tuple[int, int | None]:
     """The time that passengers are told. The days later are those of the aircraft's time."""
-    passenger = _field(record, f"passenger {event}", spellings.clock)
-    aircraft = _field(record, f"aircraft {event}", spellings.clock)
+    passenger = _field(record, f"passenger {event}", dates.clock)
+    aircraft = _field(record, f"aircraft {event}", dates.clock)
     half_a_day = MINUTES_A_DAY // 2
     apart = (passenger - aircraft + half_a_day) % MINUTES_A_DAY - half_a_day
     return aircraft + apart, _field(record, f"{event} day", _day_variation)
@@ -223,7 +218,7 @@ def _letter(text: str) -> str:
 
 
 def _last_day(text: str) -> int:
-    return LAST_DAY if text == OPEN_END else spellings.day(text)
+    return LAST_DAY if text == OPEN_END else dates.day(text)
 
 
 def _weeks(text: str) -> int:

@@ -1,7 +1,6 @@
 """The directory's agent, as the dialog manager and the server see it."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
 
@@ -15,8 +14,9 @@ from atisline.dialog.saying import Words
 from atisline.dialog.turns import Caller, Phrase
 from atisline.lines.directory.agent import acts, answers
 from atisline.lines.directory.agent.task import OPENING, Reply, Scene, Task, said_digits
-from atisline.lines.directory.book import BookFile, in_full, read_nicknames
+from atisline.lines.directory.book import Book, follow_book, in_full, read_nicknames
 from atisline.lines.directory.entries import read_entries
+from atisline.lines.file_agent import FileAgent
 from atisline.lines.settings import LineSettings
 from atisline.models.meaning import Slot
 
@@ -35,8 +35,7 @@ _NAME = Field(
 )
 
 
-class Agent:
-    takes_bookings = False
+class Agent(FileAgent[Book]):
     fields: Mapping[str, Field] = {"name": _NAME, "spelling": _NAME}
 
     def __init__(
@@ -44,11 +43,11 @@ class Agent:
     ) -> None:
         self._settings, self._prompts = settings, prompts
         path = settings.directory.expanduser() if settings.directory else folder / OWN_FILE
-        self._file = BookFile(path, read_nicknames(folder / "data" / "nicknames.csv"))
+        super().__init__(follow_book(path, read_nicknames(folder / "data" / "nicknames.csv")))
         self._demonstration = read_entries(DEMONSTRATION)
 
     def notices(self) -> Words:
-        is_demonstration = self._file.book.entries == self._demonstration
+        is_demonstration = self._file.current.entries == self._demonstration
         return self._prompts.say("demonstration") if is_demonstration else ()
 
     def start(self, caller: Caller) -> Reply:
@@ -60,12 +59,6 @@ class Agent:
     def act(self, task: Task, request: Request, now: datetime) -> Reply | None:
         return acts.respond(self._scene(), task, request)
 
-    def commit(self, task: Task, now: datetime) -> Reply:
-        raise AssertionError("the directory writes nothing")
-
-    def left_undone(self, task: Task) -> Words:
-        return ()
-
     def stock_phrases(self, now: datetime) -> Iterator[Phrase]:
         scene = self._scene()
         yield from self._prompts.fixed_phrases()
@@ -75,14 +68,8 @@ class Agent:
             for number in entry.numbers:
                 yield from answers.said(scene, number)
 
-    def version(self) -> int:
-        return self._file.refresh()
-
     def values(self) -> dict[str, list[dict[str, str]]]:
-        return self._file.book.value_rows()
-
-    def running(self) -> AbstractContextManager[None]:
-        return nullcontext()
+        return self._file.current.value_rows()
 
     def _scene(self) -> Scene:
-        return Scene(self._file.book, self._settings, self._prompts)
+        return Scene(self._file.current, self._settings, self._prompts)

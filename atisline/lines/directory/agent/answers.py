@@ -159,12 +159,11 @@ def main_number(scene: Scene, task: Task, entry: Entry | None) -> Reply:
 def _switchboard(scene: Scene, entry: Entry | None) -> Entry | None:
     """That of the entry's organisation, or of its department, or of the whole directory."""
     book = scene.book
-    related = [*book.called(entry.name), *book.placed(entry.department)] if entry else []
-    for own in related:
-        assert entry is not None
-        is_head = not own.department or SWITCHBOARD.fullmatch(own.department.lower())
-        if (own.name == entry.name and is_head) or own.is_department:
-            return own
+    if entry:
+        for own in (*book.called(entry.name), *book.placed(entry.department)):
+            is_head = not own.department or SWITCHBOARD.fullmatch(own.department.lower())
+            if (own.name == entry.name and is_head) or own.is_department:
+                return own
     return next((own for own in book.entries if SWITCHBOARD.fullmatch(own.name.lower())), None)
 
 

@@ -1,9 +1,6 @@
 """The agent of any lookup line, as the dialog manager and the server see it."""
 
-import logging
-import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
@@ -17,7 +14,7 @@ from atisline.dialog.form import Field
 from atisline.dialog.prompts import Prompts
 from atisline.dialog.saying import Words
 from atisline.dialog.turns import Caller, Phrase
-from atisline.errors import UserError
+from atisline.lines.file_agent import FileAgent, FollowedFile
 from atisline.lines.lookup.agent.answers import MANY, Answers
 from atisline.lines.lookup.agent.task import OPENING, PAGE, WHAT_ELSE, Reply, Task
 from atisline.lines.lookup.agent.wording import Wording
@@ -31,20 +28,15 @@ from atisline.models.meaning import CONFIRM, Slot, Value
 STOCKED_ROWS = 500
 MOST_TOPICS = 6
 
-log = logging.getLogger(__name__)
 
-
-class Agent:
-    takes_bookings = False
-
+class Agent(FileAgent[Database]):
     def __init__(
         self, folder: Path, settings: LineSettings, prompts: Prompts, engine: Engine
     ) -> None:
-        self._folder, self._prompts = folder, prompts
+        self._prompts = prompts
         self._mapping = mapping = read_mapping(folder)
-        self._lock, self._version = threading.Lock(), 0
-        self._stamp = self._read_stamp()
-        self._database = Database(read_table(folder, mapping))
+        read = partial(read_table, folder, mapping)
+        super().__init__(FollowedFile(folder / mapping.table, read, Database))
         topics = mapping.of_kind(Kind.NAME, Kind.NUMBER, Kind.YEAR, Kind.DATE, Kind.FLAG)
         examples = mapping.examples or (f"Show me all the {mapping.many}",)
         prompts.define(
@@ -64,7 +56,7 @@ class Agent:
         return ()
 
     def start(self, caller: Caller) -> Reply:
-        return Reply(Task(caller, database=self._database), OPENING)
+        return Reply(Task(caller, database=self._file.current), OPENING)
 
     def in_context(self, task: Task, request: Request) -> Mapping[str, Slot]:
         """A doubtful range is kept, not dropped: the reply says it, and the caller can object."""
@@ -91,41 +83,20 @@ class Agent:
             return Reply(task, WHAT_ELSE, refusal)  # "delete the second one"
         return self._look_up(answers, task, said, request.pointed).after(refusal)
 
-    def commit(self, task: Task, now: datetime) -> Reply:
-        raise AssertionError("a lookup line writes nothing")
-
-    def left_undone(self, task: Task) -> Words:
-        return ()
-
     def stock_phrases(self, now: datetime) -> Iterator[Phrase]:
         wording = Wording(self._mapping, self._prompts, now.date())
         yield from self._prompts.say("ask.opening.first")
         yield from self._prompts.fixed_phrases()
         for count in range(1, 4 * MANY):
             yield from self._prompts.say("found.some", count=count, conditions=())
-        for row in self._database.rows(Query(), 0, STOCKED_ROWS):
+        for row in self._file.current.rows(Query(), 0, STOCKED_ROWS):
             yield from wording.row(row)
             for name in self._mapping.of_kind(Kind.NAME, Kind.YEAR, Kind.FLAG):
                 yield from wording.fact(name, row)
 
-    def version(self) -> int:
-        """A table that has been saved is read again. If it is faulty, the last good one stays."""
-        with self._lock:
-            if (stamp := self._read_stamp()) != self._stamp:
-                self._stamp = stamp
-                try:
-                    self._database = Database(read_table(self._folder, self._mapping))
-                    self._version += 1
-                except UserError as error:
-                    log.error("Calls are still answered from the table as it was: %s", error)
-            return self._version
-
     def values(self) -> dict[str, list[dict[str, str]]]:
         """The line was trained with the names that the table had at the start."""
-        return self._database.table.value_rows() if self._version else {}
-
-    def running(self) -> AbstractContextManager[None]:
-        return nullcontext()
+        return self._file.current.table.value_rows() if self._file.version else {}
 
     def _look_up(self, answers: Answers, task: Task, said: Query, pointed: int | None) -> Reply:
         label, pending = self._mapping.label, task.pending
@@ -196,10 +167,3 @@ class Agent:
 
     def _say_condition(self, name: str, op: Op, value: Value, today: date) -> Words:
         return Wording(self._mapping, self._prompts, today).condition(name, {op: value})
-
-    def _read_stamp(self) -> tuple[int, int] | None:
-        try:
-            status = (self._folder / self._mapping.table).stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size

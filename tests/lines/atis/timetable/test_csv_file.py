@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from atisline.errors import UserError
-from atisline.lines.atis.timetable.date_order import DateOrder
 from atisline.lines.atis.timetable.draft import MAX_PROBLEMS
+from atisline.lines.tables.date_order import DateOrder
 from tests.support.airline import read_text
 
 HEADER = "airline,flight,origin,destination,departs,arrives,date,days,first_date,last_date,fare\n"

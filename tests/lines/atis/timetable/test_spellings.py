@@ -5,25 +5,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atisline.lines.atis.flights import cells
 from atisline.lines.atis.timetable import spellings
-from atisline.lines.atis.timetable.date_order import DateOrder
+from atisline.lines.tables import cells, dates
+from atisline.lines.tables.date_order import DateOrder
 
 
 @given(st.dates(date(1980, 1, 1), date(2079, 12, 31)))
 def test_every_usual_spelling_of_a_date(day):
     plain = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d.%m.%Y", "%Y-%m-%d 00:00:00", "%d%b%y"]
     for form in [*plain, "%d-%b-%y", "%B %d, %Y", "%a %d %b %Y", "%A, %B %dth %Y"]:
-        assert spellings.day(day.strftime(form)) == day.toordinal()
-    assert spellings.day(f"{day:%d/%m/%y}", DateOrder.DAY_FIRST) == day.toordinal()
-    assert spellings.day(f"{day:%m/%d/%Y} 12:00:00 AM", DateOrder.MONTH_FIRST) == day.toordinal()
+        assert dates.day(day.strftime(form)) == day.toordinal()
+    assert dates.day(f"{day:%d/%m/%y}", DateOrder.DAY_FIRST) == day.toordinal()
+    assert dates.day(f"{day:%m/%d/%Y} 12:00:00 AM", DateOrder.MONTH_FIRST) == day.toordinal()
 
 
 @given(st.integers(0, 24 * 60 - 1))
 def test_every_usual_spelling_of_a_time(minute):
     clock = time(*divmod(minute, 60))
     for form in ["%H:%M", "%H%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S%p", "%H.%M", "%Hh%M"]:
-        assert spellings.clock(clock.strftime(form)) == minute
+        assert dates.clock(clock.strftime(form)) == minute
     assert spellings.bare_clock(str(100 * clock.hour + clock.minute)) == minute
 
 
@@ -56,8 +56,8 @@ def test_weekdays(days, texts):
 @pytest.mark.parametrize(
     ("read", "texts"),
     [
-        (spellings.day, ["03/04/2027", "2027-02-30", "March 5", "2027-03-05 08:00", "5"]),
-        (spellings.clock, ["8", "25:00", "08:60", "13:00 pm", "24:01", "8.5", "08:00Z"]),
+        (dates.day, ["03/04/2027", "2027-02-30", "March 5", "2027-03-05 08:00", "5"]),
+        (dates.clock, ["8", "25:00", "08:60", "13:00 pm", "24:01", "8.5", "08:00Z"]),
         (spellings.weekdays, ["0", "8", "1111100", "T", "1-3-5", "X67", "-------", "."]),
         (spellings.flight_number, ["12345", "UA", "1.5"]),
         (cells.money, ["1.234", "-5", "1e3", "12,34,5", "free"]),
@@ -71,6 +71,6 @@ def test_what_is_wrong_or_ambiguous_is_not_guessed(read, texts):
 
 @given(st.text("0123456789-/.:+ apmrTZ²٣", max_size=12))
 def test_any_text_is_read_or_refused(text):
-    for read in (spellings.day, spellings.arrival, spellings.weekdays, cells.money):
+    for read in (dates.day, spellings.arrival, spellings.weekdays, cells.money):
         with suppress(ValueError):
             assert read(text) is not None

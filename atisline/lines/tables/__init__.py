@@ -1,0 +1,1 @@
+"""Reading the cells of the tables that operators bring, on any line."""
