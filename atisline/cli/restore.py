@@ -23,3 +23,4 @@ def command(
 
     engine = open_database(settings.data_dir, settings.database_url)
     typer.echo(f"Restored {summary(restore(file, engine, replace=replace))}")
+    engine.dispose()  # or SQLite would leave the rows in its side file
