@@ -6,21 +6,19 @@ import gc
 import logging
 import signal
 import socket
-import ssl
 import sys
 from collections.abc import AsyncIterator, Iterator
 
 import uvicorn
 from fastapi import FastAPI
 
-from atisline.errors import UserError
 from atisline.server.app import LazyApi, create_app
 from atisline.server.call import APOLOGY_SECONDS
 from atisline.server.guard import Guard
 from atisline.server.settings import ServeSettings
 from atisline.server.switchboard import Switchboard
 from atisline.telephony.admission import Admission
-from atisline.telephony.ports import listen_on
+from atisline.telephony.ports import listen_on, tls_context
 from atisline.telephony.sip.server import serve_sip
 from atisline.telephony.websocket import MAX_FRAME_BYTES
 from atisline.worker import return_free_memory
@@ -138,15 +136,9 @@ async def _serve_http(app: FastAPI, settings: ServeSettings) -> AsyncIterator[in
         ws_per_message_deflate=False,  # sound does not compress, and it costs CPU
         limit_concurrency=settings.max_calls + SPARE_CONNECTIONS,
         timeout_graceful_shutdown=2,
-        ssl_certfile=settings.https_certificate,
-        ssl_keyfile=settings.https_key,
     )
-    try:
-        config.load()
-    except ssl.SSLError as error:
-        raise UserError(
-            f"{settings.https_certificate} is not a PEM certificate with its key: see --https-key"
-        ) from error
+    config.load()
+    config.ssl = tls_context(settings.https_certificate, settings.https_key, "--https-key")
     with listen_on(settings.host, settings.http_port, "--http-port") as listener:
         # Closing waits for what is unsent, so a client that has stopped reading would never go.
         if hasattr(socket, "TCP_USER_TIMEOUT"):

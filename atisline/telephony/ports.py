@@ -5,7 +5,9 @@ import errno
 import os
 import secrets
 import socket
+import ssl
 from collections.abc import Callable
+from pathlib import Path
 
 from atisline.errors import UserError
 from atisline.telephony.admission import RefusedError
@@ -39,6 +41,21 @@ def listen_on(host: Host, port: int, flag: str) -> socket.socket:
     # Connections inherit it. asyncio would not set it on these, and frames would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def tls_context(certificate: Path | None, key: Path | None, flag: str) -> ssl.SSLContext | None:
+    """A server's, if it has a certificate. `flag` is the setting that names the key."""
+    if certificate is None:
+        return None
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(certificate, key, password="")  # or OpenSSL would ask for one
+    except OSError as error:
+        raise UserError(
+            f"{certificate} is not a readable PEM certificate with its unencrypted key, "
+            f"there or in {flag}"
+        ) from error
+    return context
 
 
 def write_or_abort(writer: asyncio.StreamWriter, data: bytes) -> None:

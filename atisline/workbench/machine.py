@@ -5,14 +5,13 @@ import os
 import resource
 import shutil
 import socket
-import ssl
 from pathlib import Path
 
 from atisline.errors import UserError
 from atisline.server.settings import ServeSettings
 from atisline.server.switchboard import Status
 from atisline.telephony.microphone import sound_system
-from atisline.telephony.ports import cannot_listen, family, listen_on
+from atisline.telephony.ports import cannot_listen, family, listen_on, tls_context
 from atisline.workbench.health import ask_status
 
 LEAST_FREE_BYTES = 10**9
@@ -103,18 +102,7 @@ def check_certificates(settings: ServeSettings) -> str:
         "--https-key": (settings.https_certificate, settings.https_key),
         "--sip-tls-key": (settings.sip_tls_certificate, settings.sip_tls_key),
     }
-    checked = []
-    for flag, (certificate, key) in pairs.items():
-        if certificate:
-            try:
-                context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-                context.load_cert_chain(certificate, key, password="")
-            except OSError as error:
-                raise UserError(
-                    f"{certificate} is not a readable PEM certificate with its unencrypted key, "
-                    f"there or in {flag}"
-                ) from error
-            checked.append(str(certificate))
+    checked = [str(pair[0]) for flag, pair in pairs.items() if tls_context(*pair, flag)]
     return ", ".join(checked) or "not in use"
 
 

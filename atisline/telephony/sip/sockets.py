@@ -10,7 +10,14 @@ from ipaddress import ip_address
 from typing import Protocol
 
 from atisline.errors import UserError
-from atisline.telephony.ports import UdpPort, cannot_listen, family, listen_on, write_or_abort
+from atisline.telephony.ports import (
+    UdpPort,
+    cannot_listen,
+    family,
+    listen_on,
+    tls_context,
+    write_or_abort,
+)
 from atisline.telephony.rtp.stream import Address
 from atisline.telephony.settings import Host, SipSettings
 from atisline.telephony.sip.locate import locate
@@ -50,7 +57,8 @@ class Sockets:
         self._receiver = receiver
         if self._settings.sip_tls_authority:
             _client_context(self._settings)  # a bad file is better reported now than in a call
-        tls_server = _server_context(self._settings)
+        certificate, key = self._settings.sip_tls_certificate, self._settings.sip_tls_key
+        tls_server = tls_context(certificate, key, "--sip-tls-key")
         async with contextlib.AsyncExitStack() as stack:
             self._udp, tcp = _bind_both(self._host, self._settings.sip_port)
             stack.callback(self._udp.close)
@@ -229,20 +237,6 @@ def _bind_both(host: Host, port: int) -> tuple[UdpPort, socket.socket]:
             tcp.close()
             if port:
                 raise cannot_listen(host, port, "--sip-port", error) from error
-
-
-def _server_context(settings: SipSettings) -> ssl.SSLContext | None:
-    if not settings.sip_tls_certificate:
-        return None
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    try:
-        context.load_cert_chain(settings.sip_tls_certificate, settings.sip_tls_key, password="")
-    except OSError as error:
-        raise UserError(
-            f"{settings.sip_tls_certificate}: not a PEM certificate with its unencrypted key, "
-            "there or in --sip-tls-key"
-        ) from error
-    return context
 
 
 def _client_context(settings: SipSettings) -> ssl.SSLContext:

@@ -7,7 +7,7 @@ const POLL_MS = 2000;
 const PAGE = 25;
 const TYPING_MS = 200;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
