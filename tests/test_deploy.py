@@ -18,6 +18,12 @@ def test_every_variable_is_a_setting(name):
     assert used and used <= {field.upper() for field in ServeSettings.model_fields}
 
 
+def test_every_setting_is_documented():
+    manual = " ".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    named = re.findall(r"(?:--(?:no-)?|`|ATISLINE_)(\w[\w-]*)", manual)
+    assert not ServeSettings.model_fields.keys() - {n.lower().replace("-", "_") for n in named}
+
+
 @pytest.mark.parametrize("name", [*COMPOSE_FILES, "deploy/atisline.service"])
 def test_a_stop_waits_for_the_longest_call(name):
     waits = re.findall(r"(?:stop_grace_period: |TimeoutStopSec=)(\d+)m", (ROOT / name).read_text())
