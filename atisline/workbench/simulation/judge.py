@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from atisline.lines.atis.bookings.model import Booking, Order, Status
-from atisline.lines.atis.bookings.records import OPEN
+from atisline.lines.atis.bookings.model import OPEN, Booking, Order, Status
 from atisline.lines.atis.flights.database import FlightDatabase
 from atisline.lines.atis.flights.model import Sort, Trip
 from atisline.workbench.simulation.following import Notes, ReadBack

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from atisline.dialog import saying
-from atisline.dialog.agent import AFFIRM, DENY, INFORM, REPEAT, SELECT, SKIP, Request
+from atisline.dialog.agent import AFFIRM, ANYTHING_ELSE, DENY, INFORM, REPEAT, SELECT, SKIP, Request
 from atisline.lines.atis.agent import (
     booking,
     flow,
@@ -87,7 +87,7 @@ def _manage(scene: Scene, task: Task, request: Request) -> Reply | None:
     if goal is Goal.CANCEL and request.question.name == "cancel" and not said:
         return Reply(task, request.question, scene.say("order.needs_yes"))
     held, undone = task.booking, booking.left_undone(scene, task)
-    if held and said.get("booking_code", held.code) == held.code and held.status in managing.OPEN:
+    if held and said.get("booking_code", held.code) == held.code and held.is_open:
         if goal is task.goal is Goal.CHANGE:
             return planning.plan(scene, task, replace(request, act=INFORM))
         if goal is not Goal.FIND or not task.is_reported:
@@ -111,7 +111,7 @@ def opened(scene: Scene, task: Task) -> Reply:
     request, held = task.postponed, task.booking
     assert held is not None
     task = replace(task, postponed=None)
-    if task.goal is not Goal.CHANGE or held.status not in managing.OPEN:
+    if task.goal is not Goal.CHANGE or not held.is_open:
         return flow.advance(scene, task)
     task = managing.without_dropped(scene, task, held)
     slots = {s: v for s, v in request.slots.items() if s not in wishes.DETAILS} if request else {}
@@ -131,7 +131,7 @@ def _affirm(scene: Scene, task: Task, request: Request) -> Reply | None:
     if question in (questions.BOOK_IT, questions.TAKE_IT) or request.pointed:
         task = replace(task, goal=Goal.BOOK) if question == questions.BOOK_IT else task
         return planning.plan(scene, task, replace(request, act=SELECT))
-    if question.name in ("anything_else", "opening"):
+    if question.name in (ANYTHING_ELSE, questions.OPENING.name):
         return Reply(task, questions.OPENING)
     if question.asked == "phone" and (phone := booking.caller_phone(scene, task)):
         return flow.advance(scene, task.with_form(task.form.filled({"phone": phone})))
@@ -145,10 +145,10 @@ def _affirm(scene: Scene, task: Task, request: Request) -> Reply | None:
 def _deny(scene: Scene, task: Task, request: Request) -> Reply | None:
     is_plain = scene.prompts.is_made_of(request.text, "polite", "no")
     match request.question.name:
-        case "anything_else" if is_plain:
+        case questions.ANYTHING_ELSE.name if is_plain:
             return Reply(task, None)
-        case "anything_else":  # "no, that's the wrong flight"
-            is_open = task.booking and task.booking.status in managing.OPEN
+        case questions.ANYTHING_ELSE.name:  # "no, that's the wrong flight"
+            is_open = task.booking and task.booking.is_open
             return Reply(task, questions.OPENING, scene.say("manage.options") if is_open else ())
         case "choice" if not is_plain and SAYS_AVOID.search(request.text):
             return flow.advance(scene, task, scene.say("cannot.avoid"))

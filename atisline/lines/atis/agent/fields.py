@@ -11,11 +11,11 @@ from atisline.dialog.saying import Words
 from atisline.lines.atis.agent import wording
 from atisline.lines.atis.agent.places import ROLES, slots_of
 from atisline.lines.atis.agent.scene import Scene
+from atisline.lines.atis.bookings.model import CODE_DIGITS
 from atisline.lines.settings import LineSettings
 from atisline.models.meaning import Slot, Value
 from atisline.spreadsheet import read_rows
 
-CODE_DIGITS = 6
 DATE_KEYS = CITY_KEYS = 4
 
 

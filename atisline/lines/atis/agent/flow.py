@@ -21,7 +21,7 @@ def _next(scene: Scene, task: Task) -> Reply:
     if task.goal in MANAGING:
         if task.booking is None:
             return managing.identify(scene, task)
-        if task.goal is Goal.FIND or task.booking.status not in managing.OPEN:
+        if task.goal is Goal.FIND or not task.booking.is_open:
             return managing.report(scene, task, task.booking)
         if task.goal is Goal.CANCEL:
             return managing.ask_to_cancel(scene, task, task.booking)

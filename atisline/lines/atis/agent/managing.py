@@ -13,7 +13,6 @@ from atisline.lines.atis.agent.task import BACK, OUT, Goal, Reply, Task, Way
 from atisline.lines.atis.bookings.model import Booking, Disruption, Status
 from atisline.models.meaning import CONFIRM, Value
 
-OPEN = (Status.CONFIRMED, Status.REQUESTED)
 MAX_MISSES = 3
 BOOKED_PHONE = Question("booked_phone", "phone")
 
@@ -82,14 +81,14 @@ def describe(scene: Scene, booking: Booking) -> Words:
     words = scene.say("manage.found") + bookings.describe(scene, booking.order)
     if booking.status is not Status.CONFIRMED:
         words += scene.say(f"status.{booking.status}")
-    if booking.disruption and booking.status in OPEN:
+    if booking.disruption and booking.is_open:
         words += scene.say(f"status.{booking.disruption}")
     return words
 
 
 def report(scene: Scene, task: Task, booking: Booking) -> Reply:
     words = describe(scene, booking)
-    if booking.status in OPEN:
+    if booking.is_open:
         words += bookings.price(scene, booking.order) + scene.say("manage.options")
     task = replace(bookings.finished(task, booking), is_reported=True)
     return Reply(task, questions.ANYTHING_ELSE, words)

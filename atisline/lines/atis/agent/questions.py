@@ -1,5 +1,6 @@
 """The questions that are the same in every call."""
 
+from atisline.dialog import agent
 from atisline.dialog.agent import INFORM, Menu, Question
 from atisline.lines.atis.flights.model import Cabin
 from atisline.models.meaning import CONFIRM
@@ -15,7 +16,7 @@ CHANGEABLE = ("flight", "depart_date", "passengers", "cabin", "surname", "phone"
 FIELDS: Menu = {str(key): (INFORM, {"field": name}) for key, name in enumerate(CHANGEABLE, 1)}
 
 OPENING = Question("opening", None, menu=MAIN_MENU)
-ANYTHING_ELSE = Question("anything_else", None, menu=MAIN_MENU)
+ANYTHING_ELSE = Question(agent.ANYTHING_ELSE, None, menu=MAIN_MENU)
 WHAT_TO_CHANGE = Question("field", "field", menu=FIELDS)
 WHAT_ELSE_TO_TRY = Question("other_wish", None, menu={"1": (INFORM, {"field": "depart_date"})})
 BOOK_IT = Question("book_it", CONFIRM)

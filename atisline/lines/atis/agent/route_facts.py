@@ -146,10 +146,9 @@ def _airports(scene: Scene, flights: Flights) -> Answer:
 
 
 def _count(scene: Scene, flights: Flights, counted: str | None) -> Answer:
-    if count := {"airlines": _airlines, "cities": _cities, "airports": _airports}.get(
-        counted or ""
-    ):
-        return count(scene, flights)
+    lists = {"airlines": _airlines, "cities": _cities, "airports": _airports}
+    if counted in lists:
+        return lists[counted](scene, flights)
     if counted == "fares":
         trips = scene.flights.search(flights.query, limit=1000)
         fares = sorted({trip.fare for trip in trips if trip.fare is not None})

@@ -15,6 +15,8 @@ from atisline.lines.atis.bookings import records
 from atisline.lines.atis.bookings.disruptions import has_moved
 from atisline.lines.atis.bookings.guesses import Guess
 from atisline.lines.atis.bookings.model import (
+    CODE_DIGITS,
+    OPEN,
     Booking,
     Disruption,
     Order,
@@ -23,7 +25,6 @@ from atisline.lines.atis.bookings.model import (
     Status,
 )
 from atisline.lines.atis.bookings.outbox import Event, announce
-from atisline.lines.atis.bookings.records import OPEN
 from atisline.lines.atis.bookings.settings import BookingSettings
 from atisline.lines.atis.flights.database import FlightDatabase
 from atisline.lines.atis.flights.departures import Departures
@@ -32,7 +33,6 @@ from atisline.lines.atis.flights.schedule import to_hundredths
 from atisline.storage.database import reading, writing
 from atisline.storage.tables import bookings
 
-CODE_DIGITS = 6
 CODE_DRAWS = 1000
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class BookingDesk:
         request_key = content_key([key, repr(_terms(order))])
         with self._writing() as connection:
             for made in records.read_bookings(connection, bookings.c.request_key == request_key):
-                if made.status in OPEN and _terms(made.order) == _terms(order):
+                if made.is_open and _terms(made.order) == _terms(order):
                     return made
                 # It has since been cancelled or changed, so this is a new wish.
                 this = bookings.update().where(bookings.c.code == made.code)
@@ -106,7 +106,7 @@ class BookingDesk:
         with self._writing() as connection:
             stored = _stored(connection, booking)
             is_repeat = stored.revision == booking.revision + 1
-            if is_repeat and stored.status in OPEN and _terms(stored.order) == _terms(order):
+            if is_repeat and stored.is_open and _terms(stored.order) == _terms(order):
                 return stored
             _check_open(stored, booking, now)
             disruption = self._check_change(connection, stored, order, now)
@@ -190,7 +190,7 @@ def _stored(connection: Connection, booking: Booking) -> Booking:
 
 
 def _check_open(stored: Booking, as_heard: Booking, now: datetime) -> None:
-    if stored.revision != as_heard.revision or stored.status not in OPEN:
+    if stored.revision != as_heard.revision or not stored.is_open:
         raise RefusedError(Refusal.BOOKING_CHANGED)
     if stored.order.legs[-1].departs < now:
         raise RefusedError(Refusal.DEPARTED)

@@ -7,15 +7,9 @@ from itertools import pairwise
 
 from sqlalchemy import Connection, select
 
-from atisline.lines.atis.bookings.model import Booking, Disruption, Status
+from atisline.lines.atis.bookings.model import OPEN, Booking, Disruption, Status
 from atisline.lines.atis.bookings.outbox import Event, announce
-from atisline.lines.atis.bookings.records import (
-    OPEN,
-    flies_after,
-    read_booking,
-    read_bookings,
-    revise,
-)
+from atisline.lines.atis.bookings.records import flies_after, read_booking, read_bookings, revise
 from atisline.lines.atis.flights.catalog import Catalog
 from atisline.lines.atis.flights.departures import Departures
 from atisline.lines.atis.flights.model import Leg, Trip

@@ -8,6 +8,7 @@ from enum import StrEnum
 from atisline.lines.atis.flights.model import Leg, Trip
 
 MAX_PASSENGERS = 9
+CODE_DIGITS = 6
 
 
 class Status(StrEnum):
@@ -15,6 +16,9 @@ class Status(StrEnum):
     REQUESTED = "requested"  # a fare or a seat count is not known, so the operator must confirm
     CANCELLED = "cancelled"
     ARCHIVED = "archived"  # made on demonstration flights, which have since been replaced
+
+
+OPEN = (Status.CONFIRMED, Status.REQUESTED)
 
 
 class Disruption(StrEnum):
@@ -82,3 +86,7 @@ class Booking:
     demonstration: bool
     revision: int
     created_at: datetime
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN

@@ -13,8 +13,6 @@ from atisline.lines.atis.flights.model import Aircraft, Airline, Airport, Cabin,
 from atisline.lines.atis.flights.schedule import local_time, to_hundredths, to_money
 from atisline.storage.tables import booked_legs, bookings
 
-OPEN = (Status.CONFIRMED, Status.REQUESTED)
-
 
 def read_bookings(connection: Connection, *conditions: ColumnElement[bool]) -> list[Booking]:
     """The oldest first."""
@@ -88,7 +86,7 @@ def _insert_legs(connection: Connection, booking: Booking) -> None:
             "airline": leg.airline.code,
             "number": leg.number,
             "cabin": leg.cabin,
-            "seats_held": order.passengers if booking.status in OPEN else 0,
+            "seats_held": order.passengers if booking.is_open else 0,
             "departs_at": int(leg.departs.timestamp()),
             "arrives_at": int(leg.arrives.timestamp()),
             "fare": to_hundredths(leg.fare),
