@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from atisline.models.bio import OUTSIDE, runs_of
 from atisline.models.example import OUT_OF_SCOPE, Example
@@ -17,11 +18,12 @@ def align_labels(
     """The examples with their labels in the model's letter case, and notes on what does not fit."""
     known_acts = {*acts, OUT_OF_SCOPE}
     tags = {f"{mark}-{slot}" for slot in slots for mark in "BI"} | {OUTSIDE}
+    tag_spelling = cache(partial(respelled, known=tags))
     aligned = [
         replace(
             example,
             act=example.act and respelled(example.act, known_acts),
-            tags=example.tags and tuple(respelled(tag, tags) for tag in example.tags),
+            tags=example.tags and tuple(map(tag_spelling, example.tags)),
             asked=example.asked and respelled(example.asked, slots),
         )
         for example in examples
