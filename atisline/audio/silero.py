@@ -48,7 +48,8 @@ class Silero:
 
 
 def _sigmoid(values: Values) -> Values:
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    shares: Values = 0.5 + 0.5 * np.tanh(0.5 * values)
+    return shares
 
 
 class _Convolution(NamedTuple):

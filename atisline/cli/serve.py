@@ -11,6 +11,8 @@ def command(settings: ServeSettings) -> None:
 
     from atisline.server.logs import start_logging
     from atisline.server.serving import serve
+    from atisline.telephony.metronome import BeatingLoop
 
     start_logging(as_json=settings.log_format == "json")
-    asyncio.run(serve(settings))
+    with asyncio.Runner(loop_factory=BeatingLoop) as runner:
+        runner.run(serve(settings))

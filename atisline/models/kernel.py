@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.runtime import _nrt_python
+from numba.core.runtime import _nrt_python  # type: ignore[attr-defined]
 
 from atisline.imports import standing_in
 
@@ -33,7 +33,7 @@ def exact_kernel(function: Function) -> Function:
 
 def _compiled(function: Function, fastmath: set[str] | bool) -> Function:
     dispatcher: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
-    dispatcher._cache = _MachineCodeCache(function)
+    dispatcher._cache = _MachineCodeCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, dispatcher)
 
 
@@ -47,7 +47,7 @@ class _MachineCodeCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         _link_runtime()
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 @cache

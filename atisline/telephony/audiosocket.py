@@ -64,9 +64,10 @@ class AudioSocketLeg(PhoneLeg):
         elif kind in (HANG_UP, ERROR):
             self.end()
 
-    def beat(self, beat: int, now: float) -> None:
+    def beat(self, beat: int, now: float) -> bool:
         # Asterisk cannot be told to drop sound, and gives up on a socket that stays quiet.
         self._send(self._kind, resampled(self._outward, self.next_frame()))
+        return True
 
     def close(self) -> None:
         self._send(HANG_UP, b"")

@@ -33,7 +33,7 @@ class PhoneLeg(Leg):
         self._wakes_receiver = True
         self._tones, self._keys = ToneDetector(sample_rate), KeyCounter()
         self._frame_bytes = 2 * round(FRAME_SECONDS * sample_rate)
-        self._unplayed = bytearray()
+        self._silence, self._unplayed = bytes(self._frame_bytes), bytearray()
         self._played_by = 0.0
 
     async def receive(self) -> Event:
@@ -68,6 +68,8 @@ class PhoneLeg(Leg):
 
     def next_frame(self) -> bytes:
         """The next 20 ms to send, as PCM: silence where nothing is queued."""
+        if not self._unplayed:
+            return self._silence
         frame = bytes(self._unplayed[: self._frame_bytes])
         del self._unplayed[: self._frame_bytes]
         return frame.ljust(self._frame_bytes, b"\0")

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import os
 import secrets
+import select
 import socket
 import ssl
 from collections.abc import Callable
@@ -80,6 +81,8 @@ class UdpPort:
             raise
         self._socket.setblocking(False)
         self._loop, self._max_bytes = asyncio.get_running_loop(), max_bytes
+        self._arrivals = select.poll()
+        self._arrivals.register(self._socket, select.POLLIN)
         self.number: int = self._socket.getsockname()[1]
         if host.version == 4:
             self._socket.setsockopt(socket.IPPROTO_IP, socket.IP_TOS, EXPEDITED_FORWARDING)
@@ -98,7 +101,8 @@ class UdpPort:
         """What has arrived, for a port that is not listened to."""
         datagrams: list[tuple[bytes, Address]] = []
         try:
-            while len(datagrams) < MAX_PACKETS_AT_ONCE:
+            # Asking is far cheaper than the exception that an empty socket would raise.
+            while self._arrivals.poll(0) and len(datagrams) < MAX_PACKETS_AT_ONCE:
                 data, source = self._socket.recvfrom(self._max_bytes)
                 datagrams.append((data, source[:2]))
         except OSError:

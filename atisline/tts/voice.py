@@ -20,7 +20,7 @@ from atisline.errors import UserError
 from atisline.tts.speaker import Speaker, VoiceChoice
 from atisline.worker import Worker, WorkerLostError
 
-MEMORY_BYTES = 48 * 2**20
+MEMORY_BYTES = 24 * 2**20
 HUNG_SECONDS = 8
 START_SECONDS = 120
 KEPT_RATE = 16000

@@ -1,4 +1,5 @@
 import struct
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from pylibsrtp import Policy
 from atisline.telephony.rtp.backlog import MAX_WAITING, Backlog
 from atisline.telephony.rtp.receiver import Reorderer
 from atisline.telephony.rtp.session import RtpSession
-from atisline.telephony.rtp.stream import SRTP_SUITES, SrtpKey, Stream, Transcoder
+from atisline.telephony.rtp.stream import CODECS, SRTP_SUITES, SrtpKey, Stream, Transcoder
 
 PHONE, PHONE_RTCP = ("10.0.0.5", 4000), ("10.0.0.5", 4001)
 NAT, INTRUDER = "198.51.100.7", ("192.0.2.9", 4000)
@@ -34,6 +35,7 @@ def event(number, timestamp, code, *, ended=False, marker=0):
 
 class Ear:
     sample_rate = 8000
+    unplayed = b""
 
     def __init__(self, agreed=None):
         self.pieces, self.concealed, self.keys, self.sent = [], 0, "", []
@@ -48,7 +50,11 @@ class Ear:
         self.keys += key
 
     def next_frame(self):
-        return bytes(320)
+        frame, self.unplayed = self.unplayed[:320], self.unplayed[320:]
+        return frame.ljust(320, b"\0")
+
+    def upcoming_sound(self):
+        return self.unplayed[:1600]
 
     def take(self, *packets, source=PHONE, now=0):
         before = len(self.pieces)
@@ -152,6 +158,18 @@ def test_timestamps_keep_time_across_a_hold_and_sequence_numbers_do_not_skip():
     assert [(p.timestamp - packets[0].timestamp) % 2**32 for p in packets] == [0, 160, 1280, 1440]
     assert [p.sequence_number - packets[0].sequence_number for p in packets] == [0, 1, 2, 3]
     assert [p.marker for p in packets] == [1, 0, 1, 0]
+
+
+def test_frames_that_were_encoded_ahead_give_way_to_other_sound_and_another_codec():
+    ear, chance = Ear(), np.random.default_rng(0)
+    for codec, size in (("PCMU", 5000), ("PCMU", 500), ("PCMA", 0), ("PCMA", 2500)):
+        ear.session.update(replace(stream(), codec=codec), frozenset(), 0)
+        ear.sent.clear()
+        ear.unplayed = pcm = chance.bytes(size)
+        for beat in range(10):
+            ear.session.beat(beat, 0)
+        sent = b"".join(data[12:] for data, to in ear.sent if to == PHONE)
+        assert sent == CODECS[codec]().encode(pcm.ljust(3200, b"\0")[:3200])
 
 
 def test_a_call_in_which_nothing_arrives_is_known_as_one_way():

@@ -26,6 +26,7 @@ Send = Callable[[bytes, Address], None]
 
 class Party(Listener, Protocol):
     def next_frame(self) -> bytes: ...
+    def upcoming_sound(self) -> bytes: ...
 
 
 class RtpSession:
@@ -66,6 +67,8 @@ class RtpSession:
             self._rtcp_latch = Latch(new.rtcp_address, hosts, now)
         if not old or new.codec != old.codec:
             self._encode = Transcoder(new.codec, self._party.sample_rate).encode
+            self._is_stateless = new.codec != "G722" and self._party.sample_rate == CLOCK_RATE
+            self._payloads: dict[bytes, bytes] = {}
         if not old or new.our_key != old.our_key:
             self._outward = new.our_key.session(Policy.SSRC_ANY_OUTBOUND) if new.our_key else None
         if not old or new.their_key != old.their_key:
@@ -107,13 +110,24 @@ class RtpSession:
             self.report(now)
 
     def _send_frame(self, frame: bytes, *, after_gap: bool) -> None:
-        payload = self._encode(frame)
+        payload = self._payloads.get(frame) or self._encoded(frame)
         kind = self._stream.payload_type | (MARKER if after_gap else 0)
         data = HEADER.pack(VERSION_2, kind, self._sequence, self._timestamp, self._ssrc) + payload
         self._send_rtp(self._outward.protect(data) if self._outward else data, self._latch.address)
         self._sequence = (self._sequence + 1) % 0x10000
         self._reports.packets_sent += 1
         self._reports.bytes_sent += len(payload)
+
+    def _encoded(self, frame: bytes) -> bytes:
+        """With cold caches many frames of G.711 cost what one does, so the next are done too."""
+        if not self._is_stateless:
+            return self._encode(frame)
+        coded = self._encode(pcm := frame + self._party.upcoming_sound())
+        self._payloads = {
+            pcm[2 * at : 2 * (at + FRAME_TICKS)]: coded[at : at + FRAME_TICKS]
+            for at in range(0, len(coded), FRAME_TICKS)
+        }
+        return self._payloads[frame]
 
     def report(self, now: float, *, leaving: bool = False) -> None:
         if not self._stream.address[1]:

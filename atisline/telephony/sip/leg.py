@@ -16,6 +16,7 @@ from atisline.telephony.rtp.stream import CODECS, Stream
 from atisline.telephony.sip.call import Call
 
 HOLD_BACK_SECONDS = 0.3
+AHEAD_FRAMES = 35
 ONE_WAY = "SIP: no sound reached port %d in a whole call: check --public-address and the firewall"
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,9 @@ class SipLeg(PhoneLeg):
     @property
     def is_playing(self) -> bool:
         return bool(self._unplayed)
+
+    def upcoming_sound(self) -> bytes:
+        return bytes(self._unplayed[: AHEAD_FRAMES * self._frame_bytes])
 
     def catch_up(self) -> list[Audio | Key | Text]:
         if not self.gone:
@@ -116,13 +120,15 @@ class SocketMedia:
         for port in self._ports:
             port.close()
 
-    def _beat(self, beat: int, now: float) -> None:
+    def _beat(self, beat: int, now: float) -> bool:
         """RTP is read on the beat too, which saves the process every other waking."""
         self._session.beat(beat, now)
         self._beaten_at = now
         can_wait = self._read(now) and now < self._holds_back_until
-        if not (can_wait and self._backlog.is_flowing(now)):
-            self._deliver(now)
+        if can_wait and self._backlog.is_flowing(now):
+            return False
+        self._deliver(now)
+        return True
 
     def _fetch(self) -> None:
         now = self._clock()
