@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Inbox:
         """Run until the caller hangs up."""
         try:
             while not isinstance(event := await self._leg.receive(), HungUp):
-                self._add(event)
+                self._add([event])
                 if len(self._events) >= MAX_EVENTS:
                     self._has_room.clear()
                     self._wake()
@@ -103,24 +104,24 @@ class Inbox:
 
     def _catch_up(self) -> None:
         if len(self._events) < MAX_EVENTS:
-            for event in self._leg.catch_up():
-                self._add(event)
+            self._add(self._leg.catch_up())
 
-    def _add(self, event: Audio | Key | Text) -> None:
-        self._events.append(event)
-        if isinstance(event, Audio):
-            self._count(event.samples)
-        else:
+    def _add(self, events: Sequence[Audio | Key | Text]) -> None:
+        self._events.extend(events)
+        if sounds := [event.samples for event in events if isinstance(event, Audio)]:
+            self._count(sounds)
+        if len(sounds) < len(events):
             self._wake()
 
     def _wake(self) -> None:
         if self._sleep and not self._sleep.done():
             self._sleep.set_result(None)
 
-    def _count(self, samples: Samples) -> None:
+    def _count(self, sounds: Sequence[Samples]) -> None:
+        samples = np.concatenate(sounds)
         self._sample_count += len(samples)
         self._last_audio_at = self._loop.time()
-        seconds = len(samples) / self._leg.sample_rate
+        seconds = len(sounds[-1]) / self._leg.sample_rate
         self._interval = seconds if seconds <= MAX_INTERVAL_SECONDS else 0.0
         if not self._meter.is_quiet(samples) and self._last_audio_at >= self._sound_wakes_at:
             self._wake()
