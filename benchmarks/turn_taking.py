@@ -21,8 +21,9 @@ from atisline.server.settings import Settings
 from atisline.tts.piper_engine import DEFAULT_VOICE
 from atisline.workbench.speech import CALLER_VOICES, FLITE_VOICES
 from benchmarks.public_data import data_parser, read_rows
+from benchmarks.whole_turns import WHOLE_TURNS
 from tests.support.server import TODAY
-from tests.support.virtual_call import VirtualLine, joined, silence
+from tests.support.virtual_call import RATE, VirtualLine, joined, silence
 from tests.support.vosk_model import TEST_CACHE, find_vosk_model
 
 SEARCH = "flights from Boston to Denver tomorrow"
@@ -30,7 +31,9 @@ SEARCH = "flights from Boston to Denver tomorrow"
 LEAD_UP = {
     None: (),
     "depart_date": ("I want to fly from Boston to Denver",),
+    "destination": ("I want to fly from Boston",),
     "choice": (SEARCH,),
+    "confirm": (SEARCH, "the first one"),
     "surname": (SEARCH, "the first one", "yes"),
     "phone": (SEARCH, "the first one", "yes", "l e e"),
 }
@@ -71,6 +74,10 @@ SENTENCES = {
 }
 NOISE_DECIBELS = (20, 10, 5)  # below the caller's voice, both as they come down the line
 SPEECH_LEVEL = 2000
+HISS_DECIBELS = 30
+WHOLE_TURN_VOICES = (*FLITE_VOICES, "en_US-john-medium")
+VOICES_A_TURN = 3
+SLOW_SECONDS = 0.5
 
 # The halves share their words, so each has its own voices.
 BACKCHANNELS = ("uh huh", "okay", "right", "yeah", "I see")
@@ -132,8 +139,21 @@ class Trials:
         """The silence before the reply to a sentence that has no pause."""
         asked, words, voice = self.draw()
         clip = self.line.speech(_unmarked(words), voice)
-        phone = answer(self.line, asked, clip)
-        return phone.times("sound", phone.began_at)[-1] - phone.began_at - clip.seconds
+        return _delay(answer(self.line, asked, clip), clip)
+
+    def varied_turns(self):
+        """The same for turns of every kind, on a line that hisses."""
+        level, voices = SPEECH_LEVEL / 10 ** (HISS_DECIBELS / 20), cycle(WHOLE_TURN_VOICES)
+        hiss = Clip(to_samples(np.random.default_rng(0).normal(0, level, 10 * RATE)), RATE)
+        for asked, texts in WHOLE_TURNS[self.half].items():
+            for text, voice in zip(np.repeat(texts, VOICES_A_TURN).tolist(), voices, strict=False):
+                clip = _at_level(self.line.speech(text, voice), SPEECH_LEVEL)
+                phone = answer(self.line, asked, clip, background=hiss)
+                seconds = _delay(phone, clip)
+                if self.shows_errors and seconds > SLOW_SECONDS:
+                    words = phone.texts("heard")[-1:]
+                    print(f"{voice}: {seconds:.2f} s after {text!r}", words, file=sys.stderr)
+                yield seconds
 
     def barge_in(self, **options):
         """How long the prompt went on, and whether the caller was understood."""
@@ -220,6 +240,11 @@ async def _lead_up(phone, asked):
         await phone.type(text)
 
 
+def _delay(phone, clip):
+    """Infinite if no reply came."""
+    return max(phone.times("sound", phone.began_at), default=np.inf) - phone.began_at - clip.seconds
+
+
 def _unmarked(words):
     return " ".join(word for word in words if word != "|")
 
@@ -272,7 +297,7 @@ def show_prompts(name, calls):
 def main():
     parser = data_parser(__doc__)
     parser.add_argument("--trials", type=int, default=50)
-    parser.add_argument("--only", choices=("pauses", "barge-in", "echo", "noise"))
+    parser.add_argument("--only", choices=("pauses", "whole", "barge-in", "echo", "noise"))
     arguments = parser.parse_args()
     count, only = range(arguments.trials), arguments.only
     with virtual_line() as line:
@@ -284,6 +309,10 @@ def main():
             show("meaning lost over a pause", (not pause.is_understood for pause in pauses))
             show("the same audio, offline", (not pause.is_understood_offline for pause in pauses))
             show_seconds("whole sentences: answered after", [trials.whole_turn() for _ in count])
+        if only in (None, "whole"):
+            seconds = np.array(list(trials.varied_turns()))
+            show_seconds("varied whole turns: answered after", seconds)
+            show("varied whole turns: over 500 ms", seconds > SLOW_SECONDS)
         if only in (None, "barge-in"):
             seconds, understood = zip(*(trials.barge_in() for _ in count), strict=True)
             show_seconds("barge-in: the prompt pauses after", seconds)

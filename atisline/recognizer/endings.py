@@ -1,79 +1,96 @@
 """Whether the words that were heard could be a whole turn."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from atisline.models.meaning import Hypothesis, Meaning, Slot
+from atisline.models.meaning import Hypothesis, Meaning
 from atisline.models.phrasing import CLASS_MARK, Phrasing
 from atisline.recognizer.recognizer import Recognizer
 from atisline.recognizer.spelling import LETTERS, last_name
+from atisline.recognizer.syntax import Stop, how_it_stops
 
-# Most whole requests could also go on, so even a small probability of ending marks one.
-# These are the probabilities at which words count as half whole.
-EVEN_FOR_WORDS = 0.05
-EVEN_FOR_NAMES = 0.3
-TEMPERATURE = 1.6  # the decoder is surer of its best hypothesis than it should be
+# The weights are in log odds. They were fitted to whole and cut turns, and rounded.
+FOR_WORDS = 1.7
+FOR_STOPS = {Stop.CLOSED: 3.0, Stop.PLAIN: 0.0, Stop.DOUBTFUL: -3.3, Stop.OPEN: -5.0}
+PER_ENGLISH = 0.25
+# The decoder is surer of its best hypothesis than it should be, and more so of letters.
+TEMPERATURE, LETTER_TEMPERATURE = 1.35, 3.0
+ENDING_BIAS = 1.4
 LEAST_ENDING = 1e-4
-LEAST_NAME_WEIGHT = 0.7
 
-Ratio = TypeVar("Ratio", float, NDArray[np.float64])
+FOR_NAMES = -2.5
+PER_KNOWN_NAME, PER_LISTED_NAME = 0.75, 1.35
+LEAST_SHARE = 0.01
+UNLISTED_WEIGHT = 1e-4
+
+Names = Sequence[tuple[str, float]]
+"""What may have been spelled, with probabilities."""
 
 
 class Endings:
     def __init__(self, recognizer: Recognizer, phrasing: Phrasing) -> None:
-        self._grammar, speller = recognizer.grammar, recognizer.speller
-        self._spellers = [speller]
-        if listed := _listed_names(phrasing, self._grammar.spelled):
-            self._spellers.append(speller.knowing(listed))
+        self._grammar, self._speller = recognizer.grammar, recognizer.speller
+        self._listed = self._speller.knowing(_listed_names(phrasing, self._grammar.spelled))
 
     def wholeness(
         self, hypotheses: Sequence[Hypothesis], meaning: Meaning, asked: str | None
     ) -> float:
-        """How sure it is that a turn could end here, from 0 to 1."""
-        of_words = self._of_words(hypotheses, asked)
+        """The log odds that a turn could end here."""
         if asked not in self._grammar.spelled:
-            return of_words
-        words = tuple(meaning.text.split())
-        slot = meaning.slots.get(asked or "", Slot(""))
-        if not str(slot.value).isalpha():
-            slot = Slot(last_name(words))
-        names, weights = zip((slot.value, slot.confidence), *slot.runners_up, strict=True)
-        of_names = [self._of_name(str(name).lower()) for name in names]
-        of_name = float(np.dot(of_names, weights)) / max(sum(weights), LEAST_NAME_WEIGHT)
-        if words[-1] in LETTERS:
-            return of_name
-        return min(of_name, of_words) if slot.value else of_words
+            return self._of_words(hypotheses, asked)
+        words, slot = tuple(meaning.text.split()), meaning.slots.get(asked or "")
+        understood = [(slot.value, slot.confidence), *slot.runners_up] if slot else []
+        names = [(str(name).lower(), share) for name, share in understood if str(name).isalpha()]
+        if words[-1] not in LETTERS:
+            of_words = self._of_words(hypotheses, asked)
+            return min(self._of_names(names), of_words) if names else of_words
+        # Unless the letters came as "double l" or "b as in boy", they are taken as they were
+        # heard: understanding would round "garci" up to a name.
+        if not names or len(last_name(words)) >= len(names[0][0]) - 1:
+            spelled = [last_name(tuple(own.text.split())) for own in hypotheses]
+            shares = _shares(np.array([own.score for own in hypotheses]) / LETTER_TEMPERATURE)
+            names = list(zip(spelled, shares.tolist(), strict=True))
+        return self._of_names(names)
 
     def _of_words(self, hypotheses: Sequence[Hypothesis], asked: str | None) -> float:
-        """The scores take it for granted that the turn has ended, and so "anything in" is heard
-        as "anything else". Each hypothesis's own ending is therefore taken out of its score again.
+        """The decoder takes it for granted that the turn has ended, and so "anything in" is heard
+        as "anything else". Each hypothesis's own ending is therefore taken out of its score again,
+        and somewhat more, since most readings that cannot end were pruned from the list.
         """
-        sentences = [tuple(hypothesis.text.split()) for hypothesis in hypotheses]
-        in_line = np.array(
-            self._grammar.ending_probabilities(sentences, self._grammar.start(asked))
-        )
+        grammar, texts = self._grammar, [own.text for own in hypotheses]
+        sentences = [tuple(text.split()) for text in texts]
         # The line knows how its own sentences end, and English at large how the others do.
-        in_english = [self._grammar.word_endings.get(words[-1], 1.0) for words in sentences]
-        wholes = _saturated(np.sqrt(in_line * in_english) / EVEN_FOR_WORDS)
-        scores = [h.score for h in hypotheses] - np.log(np.maximum(in_line, LEAST_ENDING))
-        return float(np.average(wholes, weights=np.exp((scores - scores.max()) / TEMPERATURE)))
-
-    def _of_name(self, name: str) -> float:
-        if not name or not LETTERS.issuperset(name):
-            return 0.0
-        whole, begun = (
-            sum(speller.probability(name, whole=is_whole) for speller in self._spellers)
-            for is_whole in (True, False)
+        endings = (
+            grammar.ending_probabilities(sentences, grammar.start(asked)),
+            [grammar.word_endings.get(words[-1], 1.0) for words in sentences],
         )
-        return _saturated(whole / begun / EVEN_FOR_NAMES)
+        in_line, in_english = np.log(np.maximum(endings, LEAST_ENDING))
+        odds = in_line + PER_ENGLISH * in_english + [FOR_STOPS[how_it_stops(t)] for t in texts]
+        scores = np.array([own.score for own in hypotheses])
+        shares = _shares(scores / TEMPERATURE - ENDING_BIAS * in_line)
+        return FOR_WORDS + math.log(shares @ np.exp(odds))
+
+    def _of_names(self, names: Names) -> float:
+        """By how many names end here, against how many go on: of all, and of those listed."""
+        known, listed_whole, listed_longer = 0.0, UNLISTED_WEIGHT, UNLISTED_WEIGHT
+        for name, share in names:
+            if name and LETTERS.issuperset(name):
+                probability, listed = self._speller.probability, self._listed.known_probability
+                known += share * probability(name, whole=True) / probability(name, whole=False)
+                listed_whole += share * listed(name, whole=True)
+                listed_longer += share * (listed(name, whole=False) - listed(name, whole=True))
+        known = min(max(known, LEAST_SHARE), 1 - LEAST_SHARE)
+        odds = FOR_NAMES + PER_KNOWN_NAME * math.log(known / (1 - known))
+        return odds + PER_LISTED_NAME * math.log(listed_whole / listed_longer)
 
 
-def _saturated(ratio: Ratio) -> Ratio:
-    return ratio**2 / (1 + ratio**2)
+def _shares(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    weights = np.exp(scores - scores.max())
+    return np.asarray(weights / weights.sum())
 
 
 def _listed_names(phrasing: Phrasing, spelled: Sequence[str | None]) -> Mapping[str, float]:

@@ -109,11 +109,15 @@ class Speller:
 
     def probability(self, name: str, *, whole: bool) -> float:
         """That a caller's name is this one, or else that it begins so."""
-        first = name.encode()[: MAX_LETTERS + 1]
-        start, end = self.names.searchsorted([first, first + (b"!" if whole else b"~")])
-        known = float(self.weights_before[end] - self.weights_before[start])
+        known = self.known_probability(name, whole=whole)
         unknown = math.exp(max(_log_probability(self.fourgram, name, whole=whole), -700))
         return KNOWN_SHARE * known + (1 - KNOWN_SHARE) * unknown
+
+    def known_probability(self, name: str, *, whole: bool) -> float:
+        """The same, if the caller's is among `names`."""
+        first = name.encode()[: MAX_LETTERS + 1]
+        start, end = self.names.searchsorted([first, first + (b"!" if whole else b"~")])
+        return float(self.weights_before[end] - self.weights_before[start])
 
 
 def _listed(weights: Mapping[str, float]) -> tuple[list[str], NDArray[np.float64]]:

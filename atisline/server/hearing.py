@@ -27,7 +27,7 @@ class Guess:
 
     meaning: Meaning
     wholeness: float
-    """How sure it is, from the words alone, that a turn could end here."""
+    """The log odds, from the words alone, that a turn could end here."""
     speech_seconds: float
     decoding_seconds: float = 0.0
 

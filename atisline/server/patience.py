@@ -16,19 +16,20 @@ DISMISS_SECONDS = 0.45
 IRREVERSIBLE_SECONDS = 1.0  # "yes ... but on Friday"
 UNFINISHED_SECONDS = 2.0
 
-# What speaks for a turn's end, in log odds. Fitted by logistic regression, and rounded.
-PRIOR_ODDS = -4.8
-PER_WHOLENESS = 1.1
-PER_CONFIDENCE = 1.3
-PER_SECOND, MOST_SECONDS = 1.5, 2.5  # a word or two that a pause cuts off are easily misheard
-FOR_AN_ANSWER = 1.5
-FOR_A_BARE_MONTH = -2.0
-# These are whole in a word or two, while "okay" leads up to something.
-FOR_ACTS = {"help": 3.5, "more": 2.5, REPEAT: 1.7, AFFIRM: 1.0, ACKNOWLEDGE: -2.0}
-# The pause that ends a turn, by those odds. Few pauses inside a sentence last over 0.9 s.
-# Even odds are not enough, since to cut a caller off is worse than to keep one waiting.
-ENDING_ODDS = (-5.0, -2.0, 0.7, 0.8, 1.2, 1.3)
-ENDING_SECONDS = (1.8, 1.0, 0.95, 0.44, 0.44, CONSIDER_SECONDS)
+# What speaks for a turn's end besides its words, in log odds. Fitted by logistic regression.
+PRIOR_ODDS = -0.3
+PER_CONFIDENCE = 1.8
+# A word or two that a pause cuts off are easily misheard.
+PER_LOG_SECOND, SPEECH_SECONDS = 2.6, (0.3, 2.5)
+FOR_AN_ANSWER = 1.3
+FOR_AN_OPEN_QUESTION = -0.9
+FOR_A_BARE_MONTH = -3.5
+# These are whole in one word, while "okay" leads up to something.
+FOR_LONE_WORDS = {"help": 5.0, "more": 3.5, REPEAT: 3.0, AFFIRM: 1.5, DENY: 1.5, ACKNOWLEDGE: -1.5}
+# The pause that ends a turn, by those odds. Few pauses inside a sentence last over 0.9 s, and
+# one of under half a second does not yet feel slow.
+ENDING_ODDS = (-7.0, -3.0, -0.21, -0.2, 1.69, 1.7)
+ENDING_SECONDS = (1.8, 1.0, 0.95, 0.46, 0.46, CONSIDER_SECONDS)
 
 BRIEF_SECONDS = 0.8
 COUGH_SECONDS = 0.3
@@ -88,11 +89,12 @@ def judge(guess: Guess, draft: Step[Any], asked: str | None) -> Judgement:
 
 
 def _odds_of_an_end(guess: Guess, asked: str | None) -> float:
-    meaning, wholeness = guess.meaning, min(max(guess.wholeness, 0.01), 0.99)
-    odds = PRIOR_ODDS + PER_WHOLENESS * math.log(wholeness / (1 - wholeness))
-    odds += PER_SECOND * min(guess.speech_seconds, MOST_SECONDS)
+    meaning = guess.meaning
+    odds = PRIOR_ODDS + guess.wholeness + FOR_AN_OPEN_QUESTION * (asked is None)
+    odds += PER_LOG_SECOND * math.log(np.clip(guess.speech_seconds, *SPEECH_SECONDS))
     if meaning.accepted:
-        odds += meaning.confidence * (PER_CONFIDENCE + FOR_ACTS.get(meaning.act, 0.0))
+        for_word = 0.0 if " " in meaning.text else FOR_LONE_WORDS.get(meaning.act, 0.0)
+        odds += meaning.confidence * (PER_CONFIDENCE + for_word)
     # The tagger took it for a date, but without its day it gave no value.
     if meaning.text.endswith(MONTHS) and meaning.tags[-1][2:] not in meaning.slots:
         odds += FOR_A_BARE_MONTH

@@ -20,15 +20,15 @@ def endings(recognizer, phrasing):
 
 @pytest.mark.parametrize("text", ["i want to fly to", "show me the", "show me fares to san"])
 def test_words_that_lack_their_end_are_not_whole(endings, text):
-    assert wholeness(endings, [text]) < 0.5
+    assert wholeness(endings, [text]) < 0
 
 
 def test_a_request_that_could_also_go_on_is_whole(endings):
-    assert wholeness(endings, ["i want to fly to denver"]) > 0.9
+    assert wholeness(endings, ["i want to fly to denver"]) > 0
 
 
 def test_an_unfinished_reading_that_scores_as_well_counts_for_more(endings):
-    assert wholeness(endings, ["i want to fly to denver", "i want to fly to the"]) < 0.5
+    assert wholeness(endings, ["i want to fly to denver", "i want to fly to the"]) < 0
 
 
 @pytest.mark.needs("flite")
@@ -46,7 +46,7 @@ def test_half_a_name_is_not_heard_as_a_whole_one(recognizer, say):
     ],
 )
 def test_a_spelled_name_is_whole_at_its_last_letter(endings, text, name, is_whole):
-    assert (wholeness(endings, [text], "surname", surname=name) > 0.5) == is_whole
+    assert (wholeness(endings, [text], "surname", surname=name) > -2) == is_whole
 
 
 def test_a_name_that_the_line_lists_is_whole_though_longer_ones_begin_so(
@@ -57,4 +57,12 @@ def test_a_name_that_the_line_lists_is_whole_though_longer_ones_begin_so(
     plain, listed = (
         wholeness(own, ["g r e e n"], "surname") for own in (endings, Endings(recognizer, listing))
     )
-    assert plain < 0.5 < listed
+    assert plain < 0 < listed
+
+
+def test_a_name_is_not_whole_because_understanding_has_rounded_it_up(endings):
+    cut, whole = (
+        wholeness(endings, [text], "surname", surname="johnson")
+        for text in ("j o h n s o", "j o h n s o n")
+    )
+    assert cut < whole - 2

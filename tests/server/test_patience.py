@@ -9,7 +9,7 @@ from atisline.server.patience import is_interjection, judge
 DRAFT = Step(None, ())
 
 
-def guess(text, act, confidence=0.95, *, wholeness=0.9, others=(), acts=(), tag="O", **slots):
+def guess(text, act, confidence=0.95, *, wholeness=0.0, others=(), acts=(), tag="O", **slots):
     readings = tuple(
         Explanation(words, (), (), act, Scores(-rank, 0, 0, 0))
         for rank, words in enumerate((text, *others))
@@ -27,11 +27,19 @@ def wait(heard, asked=None):
 @pytest.mark.parametrize(
     ("heard", "asked"),
     [
-        (guess("help", "help", wholeness=0.75), None),
-        (guess("repeat", "repeat", 1.0, wholeness=0.93), "choice"),
-        (guess("denver", "inform", wholeness=0.95, origin="Denver"), "origin"),
-        (guess("yes", "affirm"), "confirm"),
-        (guess("just checking what planes go to portland this saturday", "flight", 0.3), None),
+        (guess("help", "help", wholeness=0.2), None),
+        (guess("repeat", "repeat", 1.0, wholeness=0.8), "choice"),
+        (guess("denver", "inform", wholeness=2.5, origin="Denver"), "origin"),
+        (guess("yes", "affirm", wholeness=1.0), "confirm"),
+        (
+            guess(
+                "just checking what planes go to portland this saturday",
+                "flight",
+                0.3,
+                wholeness=1.0,
+            ),
+            None,
+        ),
         (guess("on the ninth of june", "inform", tag="I-day", day="2019-06-09"), "day"),
     ],
 )
@@ -42,12 +50,12 @@ def test_a_whole_turn_is_answered_at_once(heard, asked):
 @pytest.mark.parametrize(
     "heard",
     [
-        guess("i would like to fly from boston to", "flight", wholeness=0.02),
+        guess("i would like to fly from boston to", "flight", wholeness=-8.0),
         guess("okay", "acknowledge"),
-        guess("i want to leave", "inform", 0.8, wholeness=0.88),
-        guess("do you have anything to saint louis sometime", "flight", 0.7, wholeness=0.6),
+        guess("i want to leave", "inform", 0.8, wholeness=-3.0),
+        guess("do you have anything to saint louis sometime", "flight", 0.7, wholeness=-4.0),
         guess("do you", "out_of_scope", 0.3),
-        guess("fly to denver on june", "flight", wholeness=0.8, tag="B-day"),
+        guess("fly to denver on june", "flight", wholeness=-0.5, tag="B-day"),
     ],
 )
 def test_a_turn_that_seems_to_go_on_is_waited_for(heard):
@@ -55,7 +63,7 @@ def test_a_turn_that_seems_to_go_on_is_waited_for(heard):
 
 
 def test_a_turn_that_is_only_probably_whole_outwaits_a_short_pause():
-    assert 0.4 < wait(guess("i need a flight", "flight", wholeness=0.92)) < 0.5
+    assert 0.4 < wait(guess("i need a flight", "flight", wholeness=-0.5)) < 0.5
 
 
 def test_what_cannot_be_undone_waits_however_whole_it_is():
