@@ -30,7 +30,11 @@ LENGTH = struct.Struct("!I")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # glibc hands large blocks back to the system at once, and fetching them again takes a quarter of
 # Piper's time. So they are kept, until the worker has been idle for a while.
-KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**27),
+    "GLIBC_TUNABLES": "glibc.malloc.mxfast=0",  # Vosk is 3% quicker if small blocks merge at once
+}
 # Or numpy has the heap around its large arrays kept in pages of 2 MB, which are seldom all free.
 SMALL_PAGES = {"NUMPY_MADVISE_HUGEPAGE": "0"}
 IDLE_SECONDS = 5
