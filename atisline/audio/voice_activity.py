@@ -28,6 +28,11 @@ LOUD_OVER_NOISE = 30.0
 CLEAR_OVER_NOISE = 500.0
 QUIETEST_POWER = 4.0
 VOICE_DECAY = 0.98
+# A turn may begin with a long "s" or "w", which Silero suspects for a moment and then doubts.
+ONSET_WINDOWS = 4
+ONSET_PROBABILITY = 0.12
+ONSET_OVER_NOISE = 12.0
+ONSET_AFTER_WINDOWS = 40  # without speech, since a breath after a turn sounds much the same
 
 
 class Verdict(NamedTuple):
@@ -51,6 +56,8 @@ class VoiceDetector:
         self._recent_powers: deque[float] = deque(maxlen=NOISE_WINDOWS)
         self._unseen: deque[Signal] = deque(maxlen=LEAD_IN_WINDOWS + 1)
         self._is_speech = self._is_loud = False
+        self._onset: deque[float] = deque(maxlen=ONSET_WINDOWS + 1)
+        self._speechless_windows = ONSET_AFTER_WINDOWS
         self._voice_power = self._noise_power = QUIETEST_POWER
 
     def judge(self, samples: Samples) -> list[Verdict]:
@@ -69,12 +76,15 @@ class VoiceDetector:
         was_speech, was_loud = self._is_speech, self._is_loud
         self._is_loud = len(loud_steps) == STEPS_PER_WINDOW
         self._unseen.append(window)
+        probability = 0.0
         if loud_steps or was_speech:
             *_, probability = map(self._silero.speech_probability, self._unseen)
             self._unseen.clear()
             needed = STOP_PROBABILITY if was_speech else START_PROBABILITY
             is_clear = was_loud and power > CLEAR_OVER_NOISE * quietest
             self._is_speech = probability >= (LOUD_PROBABILITY if is_clear else needed)
+        if self._is_onset(power / quietest, probability):
+            return Verdict(WINDOW_SECONDS, (ONSET_WINDOWS - 1) * WINDOW_SECONDS)
         if not self._is_speech:
             self._noise_power, self._voice_power = quietest, 0.0
             return Verdict()
@@ -84,3 +94,11 @@ class VoiceDetector:
         steps = STEPS_PER_WINDOW if is_hidden else max(loud_steps, default=0)
         began_earlier = was_loud and not was_speech and power > LOUD_OVER_NOISE * quietest
         return Verdict(steps * STEP_SECONDS, began_earlier * WINDOW_SECONDS)
+
+    def _is_onset(self, over_noise: float, probability: float) -> bool:
+        self._speechless_windows = 0 if self._is_speech else self._speechless_windows + 1
+        if over_noise < ONSET_OVER_NOISE or self._speechless_windows < ONSET_AFTER_WINDOWS:
+            self._onset.clear()
+            return False
+        self._onset.append(probability)
+        return len(self._onset) == ONSET_WINDOWS and max(self._onset) >= ONSET_PROBABILITY

@@ -30,3 +30,11 @@ def test_noise_makes_no_pauses_inside_a_sentence(voice, cache_dir):
     [voiced] = np.nonzero(speech_in_each_window(voice, cache_dir, snr_db=10))
     assert len(voiced) * WINDOW_SECONDS > 1
     assert (np.diff(voiced).max() - 1) * WINDOW_SECONDS < 0.14
+
+
+@pytest.mark.parametrize("text", ["sorry to bother you", "we would rather travel"])
+def test_a_long_soft_first_sound_is_speech_within_200_ms(voice, text, cache_dir):
+    speech = through_phone(trimmed_and_levelled(speak(text, voice, cache_dir))).samples
+    signal = np.pad(speech[: 6 * WINDOW_SAMPLES], (LEAD_WINDOWS * WINDOW_SAMPLES, 0))
+    hiss = np.random.default_rng(0).normal(0, 12, len(signal))
+    assert np.sum(VoiceDetector().judge(to_samples(signal + hiss))) >= 0.06
