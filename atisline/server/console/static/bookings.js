@@ -1,13 +1,13 @@
 // Bookings: search and export.
 
 import { download, money, paged, searchBox } from "./api.js";
-import { badge, DAY, empty, h, heading, local, moment, select, table, TIME } from "./dom.js";
+import { badge, DAY, empty, h, heading, local, moment, optionsOf, select, table, TIME } from "./dom.js";
 
 const STATUSES = ["confirmed", "requested", "cancelled", "archived"];
 
 export async function bookingsView(signal) {
   const search = searchBox("Search by code, surname or phone", () => list.restart());
-  const status = select("Status", [["", "Any status"], ...STATUSES.map((name) => [name, name])], "", () => list.restart());
+  const status = select("Status", optionsOf("Any status", STATUSES), "", () => list.restart());
   const query = () => ({ search: search.value, status: status.value });
 
   function render(bookings) {

@@ -1,19 +1,18 @@
 // Calls: the charts, and every call.
 
 import { get, paged, searchBox, watch } from "./api.js";
-import { charts, givingUp } from "./charts.js";
-import { badge, clock, empty, fill, h, heading, moment, select, table, words } from "./dom.js";
+import { charts, givingUp, OUTCOMES } from "./charts.js";
+import { badge, clock, empty, fill, h, heading, moment, optionsOf, select, table, words } from "./dom.js";
 
 const CHART_POLL_MS = 15_000;
 const PERIODS = [["1", "Last 24 hours"], ["7", "Last 7 days"], ["30", "Last 30 days"]];
-const OUTCOMES = ["live", "completed", "transferred", "abandoned", "failed"];
 
 export async function callsView(signal) {
   let question = "";
   const [figures, ranking, filter] = [h("div.charts"), h("div"), h("span")];
   const period = select("Period", PERIODS, "7", () => redraw());
   const search = searchBox("Search by words, city or call id", () => list.restart());
-  const outcome = select("Outcome", [["", "Any outcome"], ...OUTCOMES.map((name) => [name, name])], "", () => narrowTo(""));
+  const outcome = select("Outcome", optionsOf("Any outcome", OUTCOMES), "", () => narrowTo(""));
   const query = () => ({ search: search.value, outcome: outcome.value, question });
 
   function narrowTo(name) {

@@ -1,10 +1,9 @@
 // The charts of the Calls view.
 
-import { card, counted, empty, h, local, meter, percent, words } from "./dom.js";
+import { card, counted, empty, h, local, meter, percent, sum, words } from "./dom.js";
 
-const OUTCOMES = ["completed", "transferred", "abandoned", "failed", "live"];
+export const OUTCOMES = ["completed", "transferred", "abandoned", "failed", "live"];
 
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const milliseconds = (value) => (Number.isFinite(value) ? `${Math.round(value).toLocaleString()} ms` : "–");
 
 export function charts(periods, days) {

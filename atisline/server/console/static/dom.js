@@ -66,6 +66,11 @@ export function select(label, options, chosen, onchange) {
   return h("select", { "aria-label": label, onchange }, options.map(option));
 }
 
+/** Options for `select`: a blank one that reads `blank`, and then the names. */
+export function optionsOf(blank, names) {
+  return [["", blank], ...names.map((name) => [name, words(name)])];
+}
+
 export function meter(share) {
   return h("span.meter", { "--share": share, "aria-hidden": "true" });
 }
@@ -89,6 +94,10 @@ export function words(name) {
 export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
   return Number.isFinite(share) ? `${Math.round(100 * share)}%` : "–";
+}
+
+export function sum(numbers) {
+  return numbers.reduce((total, number) => total + number, 0);
 }
 
 export function counted(count, noun) {

@@ -1,7 +1,7 @@
 // The form in which a sentence gets its act and slots.
 
 import { request } from "./api.js";
-import { badge, fill, h, percent, select, words } from "./dom.js";
+import { badge, fill, h, optionsOf, percent, select, words } from "./dom.js";
 import { listenButton } from "./why.js";
 
 const tokensOf = (text) => text.split(/\s+/).filter(Boolean);
@@ -10,15 +10,14 @@ const tokensOf = (text) => text.split(/\s+/).filter(Boolean);
 export function labelForm(item, { acts, slots }, done) {
   const understood = item?.turn.understood ?? { text: "", tags: [] };
   const text = h("input", { id: "words", value: understood.text, required: true, maxlength: 2000, autocomplete: "off", oninput: retag });
-  const options = (names) => names.map((name) => [name, words(name)]);
-  const act = select("Act", [["", "Choose…"], ...options(acts)], understood.accepted ? understood.act : "");
+  const act = select("Act", optionsOf("Choose…", acts), understood.accepted ? understood.act : "");
   Object.assign(act, { id: "act", required: true });
   const tokens = h("div.tokens");
   let pickers = [];
 
   function showTokens(slotOf) {
     pickers = tokensOf(text.value).map((token, at) => {
-      const picker = select(`Slot of “${token}”`, [["", "–"], ...options(slots)], slotOf(token, at));
+      const picker = select(`Slot of “${token}”`, optionsOf("–", slots), slotOf(token, at));
       return { token, picker };
     });
     fill(tokens, pickers.map(({ token, picker }) => h("label.token", h("span", token), picker)));

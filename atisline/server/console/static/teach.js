@@ -1,11 +1,12 @@
 // Teach: label troubled turns, retrain, and choose the live model.
 
 import { download, get, paged, request, watch } from "./api.js";
-import { badge, card, counted, empty, fill, h, heading, moment, select, table, words } from "./dom.js";
+import { badge, card, counted, empty, fill, h, heading, moment, optionsOf, select, sum, table, words } from "./dom.js";
 import { labelForm } from "./labelling.js";
 import { tagged } from "./why.js";
 
 const PAGE = 6;
+const TROUBLES = ["rejected", "doubtful", "corrected"];
 const SENTENCES = {
   held_out_labels: ["New labels, held out", "Left out of a trial training"],
   held_out_line: ["The line’s sentences, held out", "Wordings that neither model was trained on"],
@@ -18,8 +19,7 @@ export async function teachView(signal, callId, number) {
   let teaching, queued = [], editing = null;
   const [editor, models, news] = [h("div"), h("div"), h("p.muted", { role: "status" })];
   const waiting = h("span.muted.grow");
-  const kinds = [["", "Every kind"], ...["rejected", "doubtful", "corrected"].map((kind) => [kind, kind])];
-  const trouble = select("Kind of trouble", kinds, "", () => queue.restart());
+  const trouble = select("Kind of trouble", optionsOf("Every kind", TROUBLES), "", () => queue.restart());
 
   function edit(item, { focus = true } = {}) {
     editing = item;
@@ -59,7 +59,7 @@ export async function teachView(signal, callId, number) {
 
   function showTeaching(data) {
     teaching = data;
-    waiting.textContent = `${counted(Object.values(data.queue).reduce((sum, count) => sum + count), "turn")} waiting`;
+    waiting.textContent = `${counted(sum(Object.values(data.queue)), "turn")} waiting`;
     fill(models, modelPanel(data, async (...change) => (await request(...change), refresh())));
   }
 

@@ -1,7 +1,7 @@
 // Why: one call's transcript, and how each reply came about.
 
 import { get, request, watch } from "./api.js";
-import { badge, card, clock, empty, facts, fill, h, heading, meter, moment, percent, shown, table, words } from "./dom.js";
+import { badge, card, clock, empty, facts, fill, h, heading, meter, moment, percent, shown, sum, table, words } from "./dom.js";
 
 const LEAD = "What the line heard, what it made of it, and where the time went.";
 const STAGES = {
@@ -145,15 +145,15 @@ function hypotheses(list) {
 }
 
 function timing(milliseconds) {
-  const total = Object.values(milliseconds).reduce((sum, part) => sum + part);
+  const total = sum(Object.values(milliseconds));
   let start = 0;
   function row([stage, part]) {
     const bar = h("span.span", { "--start": start / total, "--share": part / total });
     start += part;
     return h("li", h("span", STAGES[stage] ?? stage), bar, h("span.number", `${part.toFixed(part < 10 ? 1 : 0)} ms`));
   }
-  const sum = h("li", h("strong", "Until the first sound"), h("span"), h("strong.number", `${total.toFixed(0)} ms`));
-  return h("ol.waterfall", Object.entries(milliseconds).filter(([, part]) => part > 0).map(row), sum);
+  const whole = h("li", h("strong", "Until the first sound"), h("span"), h("strong.number", `${total.toFixed(0)} ms`));
+  return h("ol.waterfall", Object.entries(milliseconds).filter(([, part]) => part > 0).map(row), whole);
 }
 
 function statement({ sql, parameters, milliseconds }) {
