@@ -1,11 +1,14 @@
 """A caller asks for a flight and hears one, through each way in.
 
-What was heard is transcribed by a recognizer that knows nothing of the line.
+What was heard is transcribed by a recognizer that knows nothing of the line. The calls take real
+time, so they are placed several at once and then judged one by one.
 """
 
 import asyncio
+import contextlib
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, time
 
 import pytest
@@ -25,6 +28,11 @@ from tests.support.virtual_microphone import VirtualMicrophone
 
 pytestmark = [pytest.mark.call, pytest.mark.needs("flite")]
 NUMBERS = RbnfEngine.for_language("en")
+OTHER_PARTS = {
+    "method": ("--method", "paper"),
+    "voice": ("--tts", "pyttsx3"),
+    "recognizer": ("--recognizer", "pocketsphinx"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -63,24 +71,42 @@ def over_the_websocket(server, clip):
     return asyncio.run(call())
 
 
-@pytest.mark.needs("baresip")
-def test_from_baresip(server, request_, vosk_model):
-    assert (server.health()["recognizer"], server.health()["voice"]) == ("vosk", "piper")
+def over_baresip(server, clip):
     with Baresip(server.sip_port) as phone:
         phone.listen(quiet=1.5)
-        phone.say(request_)
-        assert_names_a_flight(phone.listen(quiet=2), server.data_dir, vosk_model)
+        phone.say(clip)
+        return phone.listen(quiet=2)
 
 
-def test_from_the_websocket(server, request_, vosk_model):
-    assert_names_a_flight(over_the_websocket(server, request_), server.data_dir, vosk_model)
-
-
-def test_from_the_example_client(server, request_, vosk_model, tmp_path):
-    request_.write(question := tmp_path / "question.wav")
-    arguments = [question, tmp_path / "answer.wav", server.websocket_url]
+def by_the_example_client(server, clip, folder):
+    clip.write(question := folder / "question.wav")
+    arguments = [question, folder / "answer.wav", server.websocket_url]
     subprocess.run([sys.executable, "examples/websocket_client.py", *arguments], check=True)
-    assert_names_a_flight(Clip.read(tmp_path / "answer.wav"), server.data_dir, vosk_model)
+    return Clip.read(folder / "answer.wav")
+
+
+@pytest.fixture(scope="module")
+def calls(server, request_, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("client")
+    with ThreadPoolExecutor() as pool:
+        return {
+            "baresip": pool.submit(over_baresip, server, request_),
+            "websocket": pool.submit(over_the_websocket, server, request_),
+            "example client": pool.submit(by_the_example_client, server, request_, folder),
+        }
+
+
+@pytest.fixture(scope="module")
+def calls_with_other_parts(request_, tmp_path_factory):
+    """The servers start in turn, so as to leave a core for the calls."""
+    placed = {}
+    with contextlib.ExitStack() as servers, ThreadPoolExecutor() as pool:
+        for field, (flag, value) in OTHER_PARTS.items():
+            folder = tmp_path_factory.mktemp(field)
+            server = servers.enter_context(running_server(folder, flag, value))
+            call = pool.submit(over_the_websocket, server, request_)
+            placed[field] = server.health(), call, folder
+    return placed
 
 
 @pytest.mark.needs("pulseaudio", "paplay")
@@ -93,15 +119,17 @@ def test_from_the_microphone(request_, vosk_model, tmp_path):
 
 
 @pytest.mark.needs("espeak-ng")
+@pytest.mark.parametrize("field", OTHER_PARTS)
+def test_with_each_other_part(field, calls_with_other_parts, vosk_model):
+    health, call, data_dir = calls_with_other_parts[field]
+    assert health[field] == OTHER_PARTS[field][1]
+    assert_names_a_flight(call.result(), data_dir, vosk_model)
+
+
 @pytest.mark.parametrize(
-    ("flag", "value", "field"),
-    [
-        ("--method", "paper", "method"),
-        ("--tts", "pyttsx3", "voice"),
-        ("--recognizer", "pocketsphinx", "recognizer"),
-    ],
+    "way",
+    [pytest.param("baresip", marks=pytest.mark.needs("baresip")), "websocket", "example client"],
 )
-def test_with_each_other_part(flag, value, field, request_, vosk_model, tmp_path):
-    with running_server(tmp_path, flag, value) as server:
-        assert server.health()[field] == value
-        assert_names_a_flight(over_the_websocket(server, request_), tmp_path, vosk_model)
+def test_with_the_default_parts(way, calls, server, vosk_model):
+    assert (server.health()["recognizer"], server.health()["voice"]) == ("vosk", "piper")
+    assert_names_a_flight(calls[way].result(), server.data_dir, vosk_model)
