@@ -3,7 +3,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --dist loadfile --maxprocesses 4
-QUICK := tests/audio tests/conversations tests/lines tests/telephony
+# Some of every layer, in under a minute on two cores.
+QUICK := audio dialog telephony cli/test_options.py storage/test_database.py tts/test_pauses.py \
+	conversations/test_any_turns.py conversations/test_directory.py conversations/test_scripts.py \
+	lines/atis/bookings/test_desk.py lines/atis/flights/test_search.py \
+	lines/atis/timetable/test_csv_file.py lines/canonical lines/lookup lines/test_air_travel.py \
+	models/test_model.py models/test_network.py models/test_paper.py \
+	recognizer/test_grammar.py recognizer/test_listener.py \
+	server/console/test_masking.py server/test_call.py server/test_floor.py server/test_patience.py \
+	workbench/evaluation/test_report.py workbench/simulation/test_judge.py
 
 .PHONY: run test quick lint lock microphone
 
@@ -16,7 +24,7 @@ test: .venv/installed-dev microphone
 		$(PYTEST) -m call --numprocesses 3 $(ARGS) && exit $$status
 
 quick: .venv/installed-dev
-	$(PYTEST) -m "not call" -k "not postgres" --numprocesses auto $(QUICK) $(ARGS)
+	$(PYTEST) -m "not call" -k "not postgres" --numprocesses auto $(QUICK:%=tests/%) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -105,7 +105,7 @@ def test_a_callers_write_does_not_wait_out_a_long_one(airline):
         pass
 
 
-def test_a_node_that_freezes_in_mid_write_holds_up_no_other_for_long(tmp_path, postgres_url):
+def test_on_postgres_a_node_frozen_in_mid_write_holds_up_no_other_for_long(tmp_path, postgres_url):
     frozen, other = open_database(tmp_path, postgres_url), open_database(tmp_path, postgres_url)
     add = aircraft.insert().values(code="ZZZ", name="Zeppelin")
     with pytest.raises(DBAPIError), contextlib.ExitStack() as stuck:
@@ -138,7 +138,6 @@ def test_an_unusable_url_is_refused(tmp_path, url):
 
 
 def test_an_error_does_not_show_the_password(tmp_path):
-    pytest.importorskip("psycopg")
     with pytest.raises(UserError, match="cannot open") as raised:
         open_database(tmp_path, f"postgresql://me:hush@/air?host={tmp_path}&password=hush")
     assert "hush" not in str(raised.value)
