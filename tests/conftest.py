@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 
 import hypothesis
 import pytest
@@ -43,6 +44,14 @@ def postgres_url(postgres):
 def database_url(request):
     """A test with a database of its own runs on both kinds."""
     return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+
+
+@pytest.fixture
+def closed_port():
+    """A loopback port that refuses connections, and that no other test can take meanwhile."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
 
 
 @pytest.fixture(scope="session")

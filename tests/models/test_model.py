@@ -106,6 +106,7 @@ def test_the_papers_scores_count_in_the_default(cafe, part):
 
 def test_the_papers_threshold_can_be_changed_without_training(cafe):
     strict = replace(cafe, paper=replace(cafe.paper, threshold=0.1))
+    assert parse(cafe, "how much is the tea", method=Method.PAPER).accepted
     assert not parse(strict, "how much is the tea", method=Method.PAPER).accepted
 
 

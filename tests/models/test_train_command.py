@@ -1,12 +1,12 @@
 import json
 import subprocess
-import sys
 from dataclasses import asdict
 
 import pytest
 
 from atisline.models.model import Model
 from tests.support.cafe import cafe_examples
+from tests.support.server import atisline
 from tests.support.small_line import FILES, write_line
 
 
@@ -14,8 +14,7 @@ from tests.support.small_line import FILES, write_line
 def run_train(tmp_path, cache_dir, vosk_model):
     def run(rows, *arguments, source="corpus.jsonl"):
         (tmp_path / "corpus.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        command = [sys.executable, "-c", "from atisline.cli.main import main; main()", "train"]
-        command += [source, "--out", "out", *arguments, "--data-dir", "data"]
+        command = atisline("train", source, "--out", "out", *arguments, "--data-dir", "data")
         command += ["--vosk-model", vosk_model, "--cache-dir", cache_dir]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 

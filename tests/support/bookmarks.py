@@ -3,6 +3,8 @@
 from datetime import date
 from pathlib import Path
 
+from tests.support.folders import write_files
+
 BOOKMARKS = Path(__file__).parents[2] / "examples" / "bookmarks"
 TODAY = date(2026, 12, 16)  # a Wednesday
 
@@ -49,9 +51,4 @@ kind = "text"
 
 
 def write_shop(folder, **replaced):
-    """`replaced` gives other contents for files, by their stem."""
-    for name, text in SHOP.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(replaced.get(path.stem, text), encoding="utf-8")
-    return folder
+    return write_files(folder, SHOP, **replaced)

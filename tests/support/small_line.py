@@ -1,5 +1,7 @@
 """A line that is not about flights, small enough to train in a few seconds."""
 
+from tests.support.folders import write_files
+
 FILES = {
     "values/slots.toml": """
 [lists.person]
@@ -39,9 +41,4 @@ can i see {person} {day}
 
 
 def write_line(folder, **replaced):
-    """`replaced` gives other contents for files, by their stem: all="@call\\n..."."""
-    for name, text in FILES.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(replaced.get(path.stem, text), encoding="utf-8")
-    return folder
+    return write_files(folder, FILES, **replaced)

@@ -1,4 +1,3 @@
-import socket
 import subprocess
 from types import SimpleNamespace
 
@@ -68,11 +67,9 @@ def test_prepare_leaves_no_database(tmp_path):
     assert not (tmp_path / "data").exists()
 
 
-def test_prepare_does_not_make_do_without_the_vosk_model(tmp_path, monkeypatch):
+def test_prepare_does_not_make_do_without_the_vosk_model(tmp_path, monkeypatch, closed_port):
     monkeypatch.delenv("ATISLINE_VOSK_MODEL", raising=False)
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{closed.getsockname()[1]}/model.zip"
-        flags = ("--data-dir", tmp_path, "--cache-dir", tmp_path, "--vosk-url", url)
-        result = subprocess.run(atisline("prepare", *flags), capture_output=True, text=True)
+    url = f"http://127.0.0.1:{closed_port}/model.zip"
+    flags = ("--data-dir", tmp_path, "--cache-dir", tmp_path, "--vosk-url", url)
+    result = subprocess.run(atisline("prepare", *flags), capture_output=True, text=True)
     assert result.returncode == 1 and "could not download" in result.stderr

@@ -47,11 +47,9 @@ def test_ports_that_the_line_itself_holds_are_no_problem(server):
     )
 
 
-def test_health_fails_where_no_line_answers():
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        command = atisline("health", "--http-port", closed.getsockname()[1])
-        result = subprocess.run(command, capture_output=True, text=True)
+def test_health_fails_where_no_line_answers(closed_port):
+    command = atisline("health", "--http-port", closed_port)
+    result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1 and "no line answers" in result.stderr
 
 

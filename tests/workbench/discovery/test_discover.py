@@ -1,6 +1,5 @@
 import re
 import subprocess
-import sys
 from datetime import date
 from html.parser import HTMLParser
 
@@ -15,6 +14,7 @@ from atisline.models.meaning import Hypothesis
 from atisline.models.words import spoken
 from atisline.workbench.discovery.run import run_discovery
 from atisline.workbench.discovery.slots import TableValues, with_marks
+from tests.support.server import atisline
 from tests.support.trains import train_examples
 
 TEXTS = [example.text for example in train_examples()]
@@ -27,7 +27,7 @@ def draft(folder, texts, **options):
 
 def test_an_operator_names_and_merges_the_acts_of_a_draft_and_uses_it(tmp_path):
     (tmp_path / "calls.txt").write_text("\n".join(TEXTS))
-    command = [sys.executable, "-m", "atisline", "discover", "calls.txt", "--out", "draft"]
+    command = atisline("discover", "calls.txt", "--out", "draft")
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "Review draft/report.html" in result.stdout, result.stderr
     for path in (tmp_path / "draft/sentences").iterdir():
@@ -51,7 +51,7 @@ def test_the_same_sentences_give_the_same_draft_in_any_process(tmp_path, monkeyp
     drafts = []
     for seed in "12":
         monkeypatch.setenv("PYTHONHASHSEED", seed)
-        command = [sys.executable, "-m", "atisline", "discover", "calls.txt", "--out", seed]
+        command = atisline("discover", "calls.txt", "--out", seed)
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
         drafts.append({path.name: path.read_text() for path in (tmp_path / seed).rglob("*.*")})
     assert drafts[0] == drafts[1]

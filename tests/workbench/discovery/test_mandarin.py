@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from atisline.models.corpus import read_corpus
 from atisline.models.spotting import Spotter
 from atisline.models.words import spoken, written
 from atisline.workbench.discovery.run import run_discovery
+from tests.support.server import atisline
 
 CORPUS = Path(__file__).parents[3] / "examples/mandarin/calls.jsonl"
 ACTS = {example.text: example.act for example in read_corpus(CORPUS)}
@@ -30,8 +30,8 @@ MISWRITTEN = "請問合作金褲的電話號碼"
 BANKS = ["台灣銀行", "花旗銀行", "第一銀行", "華南銀行", "中央信託局", "市政府"]
 
 
-def atisline(*arguments, text=""):
-    command = [sys.executable, "-m", "atisline", *map(str, arguments)]
+def run(*arguments, text=""):
+    command = atisline(*arguments)
     return subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=True)
 
 
@@ -60,8 +60,8 @@ def meanings(draft, cache_dir, vosk_model):
     )
     said = [*PAPERS, MISWRITTEN]
     flags = ["--data-dir", folder / "data", "--cache-dir", cache_dir, "--vosk-model", vosk_model]
-    atisline("train", folder / "draft", "--out", folder / "line", *flags)
-    result = atisline("understand", "--line", folder / "line", *flags, text="\n".join(said))
+    run("train", folder / "draft", "--out", folder / "line", *flags)
+    result = run("understand", "--line", folder / "line", *flags, text="\n".join(said))
     return dict(zip(said, map(json.loads, result.stdout.splitlines()), strict=True))
 
 
