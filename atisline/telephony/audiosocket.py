@@ -20,7 +20,7 @@ from atisline.telephony.admission import LOOPBACK, Admission, RefusedError, in_n
 from atisline.telephony.caller_id import shown_caller_id
 from atisline.telephony.complaints import Complaints
 from atisline.telephony.leg import Answer
-from atisline.telephony.metronome import Metronome
+from atisline.telephony.metronome import get_metronome
 from atisline.telephony.phone_leg import OWN_QUEUE_SECONDS, PhoneLeg, run_call, wind_up
 from atisline.telephony.ports import listen_on, write_or_abort
 from atisline.telephony.recent import Recent
@@ -95,7 +95,7 @@ class AudioSocketBridge:
         self.port = 0
         self._networks = (*LOOPBACK, *settings.audiosocket_allow)
         self._admission, self._answer = admission, answer
-        self._metronome, self._complaints = Metronome(), Complaints(log)
+        self._metronome, self._complaints = get_metronome(), Complaints(log)
         self._callers: Recent[str | None] = Recent()
         self._outcomes: Recent[str] = Recent()
         self._legs: dict[str, AudioSocketLeg] = {}

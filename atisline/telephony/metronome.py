@@ -1,4 +1,4 @@
-"""One 20 ms timer for all the calls of a front end: it costs far less than a timer each."""
+"""One 20 ms timer for all calls: it costs far less than a timer each."""
 
 import asyncio
 import logging
@@ -21,43 +21,34 @@ It returns whether it may have given the event loop something to do.
 log = logging.getLogger(__name__)
 
 
+def get_metronome() -> "Metronome":
+    """For the running loop, of whatever kind."""
+    loop = asyncio.get_running_loop()
+    return loop.metronome if isinstance(loop, BeatingLoop) else _TimerMetronome()
+
+
 class Metronome:
     def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
         self._listeners: list[OnBeat] = []
         self._number = 0
-        self._timer: asyncio.TimerHandle | None = None
-        self._selector = self._loop.selector if isinstance(self._loop, BeatingLoop) else None
+        self.due = math.inf
 
     def add(self, listener: OnBeat) -> None:
+        if not self._listeners:
+            self._number = int(time.monotonic() / FRAME_SECONDS) + 1
+            self.due = self._number * FRAME_SECONDS
         self._listeners = [*self._listeners, listener]
-        if len(self._listeners) == 1:
-            self._schedule(int(self._loop.time() / FRAME_SECONDS) + 1)
 
     def discard(self, listener: OnBeat) -> None:
         self._listeners = [other for other in self._listeners if other != listener]
-        if self._listeners:
-            return
-        if self._selector is not None:
-            self._selector.alarms.pop(self._beat, None)
-        elif self._timer:
-            self._timer.cancel()
+        if not self._listeners:
+            self.due = math.inf
 
-    def _schedule(self, number: int) -> None:
-        self._number = number
-        if self._selector is not None:
-            self._selector.alarms[self._beat] = number * FRAME_SECONDS
-        else:
-            self._timer = self._loop.call_at(number * FRAME_SECONDS, self._ring)
-
-    def _ring(self) -> None:
-        self._beat(self._loop.time())
-
-    def _beat(self, now: float) -> bool:
-        number, has_work = self._number, False
-        if (present := int(now / FRAME_SECONDS)) - number > MAX_CATCH_UP_BEATS:
-            number = present
-        self._schedule(number + 1)
+    def beat(self) -> bool:
+        now, number, has_work = time.monotonic(), self._number, False
+        if now - self.due > (MAX_CATCH_UP_BEATS + 1) * FRAME_SECONDS:
+            number = int(now / FRAME_SECONDS)
+        self._number, self.due = number + 1, (number + 1) * FRAME_SECONDS
         for listener in self._listeners:
             try:
                 has_work |= listener(number, now)
@@ -68,37 +59,42 @@ class Metronome:
         return has_work
 
 
+class _TimerMetronome(Metronome):
+    _is_set = False
+
+    def add(self, listener: OnBeat) -> None:
+        super().add(listener)
+        if not self._is_set:
+            self._ring()
+
+    def _ring(self) -> None:
+        if self._is_set and self.due <= time.monotonic():
+            self.beat()
+        self._is_set = self.due < math.inf
+        if self._is_set:
+            asyncio.get_running_loop().call_at(self.due, self._ring)
+
+
 class _BeatingSelector(selectors.DefaultSelector):
-    def __init__(self) -> None:
+    def __init__(self, metronome: Metronome) -> None:
         super().__init__()
-        self.alarms: dict[Callable[[float], bool], float] = {}
-        self._own_file = [self.fileno()]
+        self._metronome, self._own_file = metronome, [self.fileno()]
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
-        now = time.monotonic()
-        end = math.inf if timeout is None else now + timeout
-        while self.alarms:
-            soonest = min(self.alarms.values())
-            if soonest > now:
-                if soonest > end:
-                    break
-                if select.select(self._own_file, (), (), soonest - now)[0]:
-                    return super().select(0)
-                now = time.monotonic()
-            else:
-                end = now  # the loop is behind, and must not starve
-            for alarm, due in self.alarms.copy().items():
-                if due <= now and alarm(now):
-                    end = now
-            if (now := time.monotonic()) >= end:
-                break
-        return super().select(None if end == math.inf else end - now)
+        end = math.inf if timeout is None else time.monotonic() + timeout
+        while (due := self._metronome.due) < end:
+            wait = due - time.monotonic()
+            has_events = wait > 0 and select.select(self._own_file, (), (), wait)[0]
+            # A beat that is late ends the wait too, so that beats cannot starve the sockets.
+            if has_events or self._metronome.beat() or wait <= 0:
+                return super().select(0)
+        return super().select(None if timeout is None else end - time.monotonic())
 
 
 class BeatingLoop(asyncio.SelectorEventLoop):
-    """Beats while it waits. After 20 ms of sleep the processor's caches are cold, and a whole turn
-    of the loop would cost more than the packets do. A metronome works on any other loop too."""
+    """Beats while it waits: after 20 ms of sleep the processor's caches are cold, and a whole turn
+    of the loop would cost as much as sending the packet."""
 
     def __init__(self) -> None:
-        self.selector = _BeatingSelector()
-        super().__init__(self.selector)
+        self.metronome = Metronome()
+        super().__init__(_BeatingSelector(self.metronome))

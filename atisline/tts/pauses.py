@@ -19,7 +19,7 @@ def pause_after(text: str) -> float:
 def with_pause(samples: Samples, seconds: float, sample_rate: int) -> Samples:
     """The phrase and the pause after it, with any long quiet shortened."""
     size = round(STEP_SECONDS * sample_rate)
-    padded = np.pad(samples, (0, round(seconds * sample_rate)))
+    padded = np.concatenate([samples, np.zeros(round(seconds * sample_rate), np.int16)])
     peaks = np.maximum.reduceat(padded, np.arange(0, len(padded), size)) if len(padded) else padded
     if not len(audible := np.flatnonzero(peaks > AUDIBLE_PEAK)):
         return padded

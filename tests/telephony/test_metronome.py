@@ -8,7 +8,7 @@ from atisline.telephony.metronome import (
     FRAME_SECONDS,
     MAX_CATCH_UP_BEATS,
     BeatingLoop,
-    Metronome,
+    get_metronome,
 )
 
 
@@ -22,7 +22,7 @@ def test_beats_come_in_order_never_early_and_end_with_the_last_listener(run):
     beats = []
 
     async def listen():
-        metronome, enough = Metronome(), asyncio.Event()
+        metronome, enough = get_metronome(), asyncio.Event()
 
         def on_beat(number, now):
             beats.append((number, now))
@@ -43,7 +43,7 @@ def test_beats_come_in_order_never_early_and_end_with_the_last_listener(run):
 def test_timers_sockets_and_threads_are_served_though_every_beat_overruns(run):
     async def work():
         loop = asyncio.get_running_loop()
-        Metronome().add(lambda *_: bool(time.sleep(1.2 * FRAME_SECONDS)))
+        get_metronome().add(lambda *_: bool(time.sleep(1.2 * FRAME_SECONDS)))
         near, far = socket.socketpair()
         with near, far:
             near.setblocking(False)
@@ -55,7 +55,7 @@ def test_timers_sockets_and_threads_are_served_though_every_beat_overruns(run):
 
 def test_a_stall_is_not_made_up_for_and_a_failing_listener_is_dropped_alone(run, caplog):
     async def stall():
-        metronome, numbers = Metronome(), asyncio.Queue()
+        metronome, numbers = get_metronome(), asyncio.Queue()
         metronome.add(lambda *_: 1 / 0)
         metronome.add(lambda number, _: not numbers.put_nowait(number))
         first = await numbers.get()

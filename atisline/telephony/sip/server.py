@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from atisline.telephony.admission import Admission, RefusedError, Seat
 from atisline.telephony.leg import Answer, Leg
-from atisline.telephony.metronome import Metronome
+from atisline.telephony.metronome import get_metronome
 from atisline.telephony.phone_leg import run_call, wind_up
 from atisline.telephony.ports import open_port_pair
 from atisline.telephony.settings import Host, SipSettings
@@ -24,7 +24,7 @@ class SipServer:
     ) -> None:
         self._host, self._rtp_ports = host, settings.rtp_port_range
         self._admission, self._answer = admission, answer
-        self._metronome = Metronome()
+        self._metronome = get_metronome()
         self._tasks: set[asyncio.Task[None]] = set()
         self._sockets = Sockets(settings, host)
         loop = asyncio.get_running_loop()
