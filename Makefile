@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --dist loadfile --maxprocesses 4
 # Some of every layer, in under a minute on two cores.
 QUICK := audio dialog telephony cli/test_options.py storage/test_database.py tts/test_pauses.py \
-	conversations/test_any_turns.py conversations/test_directory.py conversations/test_scripts.py \
+	conversations/test_directory.py conversations/test_scripts.py \
 	lines/atis/bookings/test_desk.py lines/atis/flights/test_search.py \
 	lines/atis/timetable/test_csv_file.py lines/canonical lines/lookup lines/test_air_travel.py \
 	models/test_model.py models/test_network.py models/test_paper.py \
