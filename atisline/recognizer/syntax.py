@@ -7,6 +7,8 @@ a turn that began with "when does", and "you've got" can after "what else", on a
 import re
 from enum import Enum, auto
 
+from atisline.models.phrasing import UNLISTED_NAME
+
 
 class Stop(Enum):
     CLOSED = auto()  # by "please", "instead" or the like
@@ -67,9 +69,11 @@ DOING = _any("got have do take find serve include bring say said use")
 # The first that matches at the end of the words counts.
 RULES = (
     (Stop.CLOSED, IDIOM),
+    (Stop.PLAIN, UNLISTED_NAME),
     (Stop.PLAIN, r"(?<!')[a-z] [a-z]"),  # letters, though "a" and "i" are words too
     (Stop.PLAIN, r"\w+ i (?:think|guess|suppose)"),
     (Stop.PLAIN, r"(?:day|week|one) (?:before|after)|in the \w+(?:ing|noon)"),
+    (Stop.PLAIN, r"(?:the|a|my) \w+ (?:that )?(?:i|we) (?:booked|need|want|had)"),
     # What the last word wants came earlier: what else have you got; when does it get in
     (Stop.CLOSED, rf"{OBJECT_FIRST} {DOER} (?:can )?{DOING}"),
     (Stop.CLOSED, r"\w+est\b.* there is"),
@@ -87,11 +91,13 @@ RULES = (
     (Stop.OPEN, rf"between(?: (?!and\b){WORD})+"),
     (Stop.OPEN, r"(?:give|show|tell|find|get|book|put|let|send|read|wants?) (?:me|us)"),
     (Stop.OPEN, rf"make (?:it|that)|(?:a|an|any|some|my|your)(?: {ADJECTIVE})+"),
+    (Stop.OPEN, r"the (?:twenty|thirty)"),
     (Stop.CLOSED, rf"\w+ {CLOSING}"),
     (Stop.PLAIN, r"the (?:cheap|earli|lat|short|fast|quick)est"),
     (Stop.PLAIN, r"(?:need|have|want|like|wanna)(?: to)? (?:book|change|cancel)"),
     (Stop.DOUBTFUL, rf"the(?: {ADJECTIVE})+|{MOVING}|{POINTER}|some(?:thing|time|where|one)"),
-    (Stop.DOUBTFUL, _any("you down up off early later back")),
+    (Stop.DOUBTFUL, _any("you down up off early later back a_week the_day the_one the_end")),
+    (Stop.DOUBTFUL, r"(?:in|prefer|fly) (?:first|premium|business)|\w\w [a-z]"),
     (Stop.DOUBTFUL, rf"(?:{PREPOSITION}|{TRANSITIVE}|just|only) {SMALL_NUMBER}"),
 )
 PATTERNS = [(stop, re.compile(rf"\b(?:{pattern})$")) for stop, pattern in RULES]

@@ -1,6 +1,7 @@
 """Whether some speech was a turn, and how long a pause it takes to end it."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,9 @@ PER_CONFIDENCE = 1.8
 # A word or two that a pause cuts off are easily misheard.
 PER_LOG_SECOND, SPEECH_SECONDS = 2.6, (0.3, 2.5)
 FOR_AN_ANSWER = 1.3
-FOR_AN_OPEN_QUESTION = -0.9
+FOR_AN_OPEN_QUESTION = -1.0
 FOR_A_BARE_MONTH = -3.5
+BARE_MONTH = re.compile(rf"(?<!\bin )\b(?:{'|'.join(MONTHS)})$")  # "in June" awaits no day
 # These are whole in one word, while "okay" leads up to something.
 FOR_LONE_WORDS = {"help": 5.0, "more": 3.5, REPEAT: 3.0, AFFIRM: 1.5, DENY: 1.5, ACKNOWLEDGE: -1.5}
 # The pause that ends a turn, by those odds. Few pauses inside a sentence last over 0.9 s, and
@@ -96,7 +98,7 @@ def _odds_of_an_end(guess: Guess, asked: str | None) -> float:
         for_word = 0.0 if " " in meaning.text else FOR_LONE_WORDS.get(meaning.act, 0.0)
         odds += meaning.confidence * (PER_CONFIDENCE + for_word)
     # The tagger took it for a date, but without its day it gave no value.
-    if meaning.text.endswith(MONTHS) and meaning.tags[-1][2:] not in meaning.slots:
+    if BARE_MONTH.search(meaning.text) and meaning.tags[-1][2:] not in meaning.slots:
         odds += FOR_A_BARE_MONTH
     is_answer = meaning.act in (AFFIRM, DENY) if asked == CONFIRM else asked in meaning.slots
     return odds + FOR_AN_ANSWER * is_answer

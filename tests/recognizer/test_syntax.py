@@ -23,6 +23,7 @@ EXAMPLES = {
         "monday i think",
         "what about the day before",
         "put me through to sales",
+        "the number for so and so",
         "",
     ),
     Stop.CLOSED: (

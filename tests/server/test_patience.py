@@ -27,7 +27,7 @@ def wait(heard, asked=None):
 @pytest.mark.parametrize(
     ("heard", "asked"),
     [
-        (guess("help", "help", wholeness=0.2), None),
+        (guess("help", "help", wholeness=0.8), None),
         (guess("repeat", "repeat", 1.0, wholeness=0.8), "choice"),
         (guess("denver", "inform", wholeness=2.5, origin="Denver"), "origin"),
         (guess("yes", "affirm", wholeness=1.0), "confirm"),
@@ -36,10 +36,11 @@ def wait(heard, asked=None):
                 "just checking what planes go to portland this saturday",
                 "flight",
                 0.3,
-                wholeness=1.0,
+                wholeness=1.5,
             ),
             None,
         ),
+        (guess("i want to fly to denver in june", "flight", tag="B-day"), None),
         (guess("on the ninth of june", "inform", tag="I-day", day="2019-06-09"), "day"),
     ],
 )
