@@ -9,7 +9,8 @@ from atisline.models.ngram import END, START, UNKNOWN, Ngram, NgramModel, estima
 from atisline.models.phrasing import CLASS_MARK, Fragments, Phrasing
 from atisline.recognizer import spelling
 from atisline.recognizer.automaton import Automaton, Phrases
-from atisline.recognizer.english import common_pairs, word_endings
+from atisline.recognizer.cues import cue_words
+from atisline.recognizer.english import common_pairs, common_words, word_endings
 from atisline.recognizer.grammar import EPSILON, Grammar
 
 # A class is copied into the graph for each history that ends in it: this bounds all its copies.
@@ -24,6 +25,7 @@ NO_WORDS_PROBABILITY = 0.02
 BACKGROUND_PROBABILITY = 0.2
 BACKGROUND_GOES_ON = 0.7
 BACKGROUND_ENDS = 0.1
+POSSIBLE_CUES = 20_000
 
 
 def build_grammar(
@@ -94,7 +96,9 @@ def _histories(
     for history in sorted(counts, key=counts.__getitem__, reverse=True):
         last = history[-1]
         phrases_copied[last] += len(classes.get(last, ()))
-        is_affordable = phrases_copied[last] <= MAX_PHRASES_IN_COPIES and last != spelling.TOKEN
+        is_affordable = (
+            phrases_copied[last] <= MAX_PHRASES_IN_COPIES and last not in spelling.TOKENS
+        )
         is_shortest = len(history) == 1 + (history[0] == START)
         if is_shortest or (counts[history] >= MIN_HISTORY_COUNT and is_affordable):
             histories.append(history)
@@ -128,7 +132,7 @@ class _Builder:
             if source is None or token in (END, UNKNOWN):
                 continue
             words, target = tuple(token.split()), self._state_after(ngram)
-            if self._classes.get(token) or token == spelling.TOKEN:
+            if self._classes.get(token) or token in spelling.TOKENS:
                 automaton.add_arc(source, EPSILON, -log_probability, self._entry(token, target))
             elif all(word in self._vocabulary for word in words):
                 automaton.add_path(source, words, -log_probability, target)
@@ -176,6 +180,9 @@ class _Builder:
             entry = self._entries[token, target] = self._automaton.new_state()
             if token == spelling.TOKEN:
                 self._speller.add_letters(self._automaton, entry, target)
+            elif token == spelling.CUED_TOKEN:
+                cues = cue_words(common_words(POSSIBLE_CUES, self._vocabulary), self._vocabulary)
+                self._speller.add_cued_letters(self._automaton, entry, cues, target)
             else:
                 self._automaton.add_phrases(entry, self._classes[token], target)
         return self._entries[token, target]

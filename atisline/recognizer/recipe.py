@@ -13,7 +13,7 @@ from atisline.models.phrasing import Fragments, Phrasing
 from atisline.recognizer import model_files
 from atisline.recognizer.phones import Pronunciations
 
-FORMAT_VERSION = 17
+FORMAT_VERSION = 18
 REFUSED = 3  # the compiler's exit status after a UserError
 
 

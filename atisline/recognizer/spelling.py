@@ -5,6 +5,7 @@ the decoder knows which letters follow which, and its N-best list is searched fo
 """
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, product
@@ -16,11 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atisline.models.phrasing import Fragments, Phrasing
-from atisline.recognizer.automaton import Automaton
+from atisline.recognizer.automaton import Automaton, Phrases
+from atisline.recognizer.cues import CUED, add_cue
 from atisline.recognizer.engine import Words
 from atisline.recognizer.grammar import EPSILON
 
 TOKEN = "<spelling>"
+CUED_TOKEN = "<cued>"
+TOKENS = (TOKEN, CUED_TOKEN)
 LETTERS = frozenset(ascii_lowercase)
 MIN_LETTERS = 3
 MAX_LETTERS = 16
@@ -28,6 +32,7 @@ MIN_SPELLED_SHARE = 0.3
 EDGE = 0  # the number of a name's beginning and end; a is 1
 KNOWN_SHARE = 0.7
 """Of callers, those whose name is in the dictionary."""
+_CUED_RUN = re.compile(rf"{CUED.pattern}(?:\s{CUED.pattern})*")
 
 
 def questions_for_spelling(phrasing: Phrasing) -> list[str | None]:
@@ -41,7 +46,10 @@ def questions_for_spelling(phrasing: Phrasing) -> list[str | None]:
 
 
 def marked(fragments: Fragments) -> Fragments:
-    """With one TOKEN for each run of letters."""
+    """With one TOKEN for each run of letters, and one CUED_TOKEN for each run with cue words."""
+    # Tabs keep the fragments apart, since a letter and its cue may lie in several.
+    text = _CUED_RUN.sub(f"\t{CUED_TOKEN}\t", "\t".join(fragments))
+    fragments = tuple(filter(None, map(str.strip, text.split("\t"))))
     return tuple(part for run, name in _runs(fragments) for part in ((TOKEN,) if name else run))
 
 
@@ -65,15 +73,17 @@ class Speller:
     """Sorted."""
     weights_before: NDArray[np.float64]
     """For each name, and for the end of the list, the probability of all before it."""
+    bigram: NDArray[np.float32]
+    """Log probabilities, as the decoder has them for letters with cue words."""
     trigram: NDArray[np.float32]
-    """Log probabilities, as the decoder has them."""
+    """And as it has them for letters alone."""
     fourgram: NDArray[np.float32]
 
     @classmethod
     def learn(cls, weights: dict[str, float]) -> Self:
         names, weights_before = _listed(weights)
-        *_, trigram, fourgram = _letter_ngrams(_numbers(names), 4)
-        return cls(np.array(names, np.bytes_), weights_before, trigram, fourgram)
+        _, bigram, trigram, fourgram = _letter_ngrams(_numbers(names), 4)
+        return cls(np.array(names, np.bytes_), weights_before, bigram, trigram, fourgram)
 
     def knowing(self, weights: Mapping[str, float]) -> Self:
         """With these names in place of its own."""
@@ -99,12 +109,29 @@ class Speller:
             for third, letter in letters.items():
                 automaton.add_arc(state, letter, costs[third], states[second, third])
 
+    def add_cued_letters(
+        self, automaton: Automaton, source: int, cues: Mapping[str, Phrases], target: int
+    ) -> None:
+        """Letters by the bigram, each followed by one of its `cues`."""
+        letters = {n: letter for n, letter in enumerate(ascii_lowercase, 1) if letter in cues}
+        said, cued = ({number: automaton.new_state() for number in letters} for _ in range(2))
+        for first, state in {EDGE: source, **cued}.items():
+            costs = (-self.bigram[first]).tolist()
+            if first != EDGE:
+                add_cue(automaton, said[first], cues[letters[first]], state)
+                automaton.add_arc(state, EPSILON, costs[EDGE], target)
+            for second, letter in letters.items():
+                automaton.add_arc(state, letter, costs[second], said[second])
+
     def correction(self, words: Words) -> float:
-        """To add to the log probability that the trigram gave the names spelled in `words`."""
+        """To add to the log probability that the decoder gave the names spelled in `words`."""
+        names = [(name, self.trigram) for _, name in _runs(words)]
+        for run in _CUED_RUN.finditer(" ".join(words)):
+            names.append(("".join(CUED.findall(run[0])), self.bigram))
         return sum(
-            math.log(self.probability(name, whole=True)) - _log_probability(self.trigram, name)
-            for _, name in _runs(words)
-            if name
+            math.log(self.probability(name, whole=True)) - _log_probability(table, name)
+            for name, table in names
+            if len(name) >= MIN_LETTERS
         )
 
     def probability(self, name: str, *, whole: bool) -> float:

@@ -96,3 +96,12 @@ def test_a_sentence_costs_what_its_cheapest_path_does(arcs, words):
 
     grammar = Grammar(automaton.fst(0), automaton.words, {})
     assert score(grammar, " ".join(words)) == -min(costs(0, words), default=math.inf)
+
+
+def test_any_cue_word_fits_its_own_letter_and_no_other():
+    phrasing = Phrasing({"surname": {("s", "m", "i", "t as in tom"): 10}}, {})
+    grammar = build_grammar(phrasing, 3, read_pronunciations(), {}, SPELLER)
+    usual, other, wrong = (
+        score(grammar, f"n for {cue} e as in echo", "surname") for cue in ("nancy", "north", "mary")
+    )
+    assert usual > other > wrong == -math.inf

@@ -5,7 +5,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atisline.recognizer.spelling import TOKEN, Speller, last_name, marked, questions_for_spelling
+from atisline.recognizer.spelling import (
+    CUED_TOKEN,
+    TOKEN,
+    Speller,
+    last_name,
+    marked,
+    questions_for_spelling,
+)
 
 SPELLER = Speller.learn({"mill": 1, "miller": 6, "mills": 2, "nelson": 3, "o'neil": 1})
 
@@ -15,11 +22,29 @@ def test_only_a_question_answered_in_letters_gets_the_speller(phrasing):
 
 
 def test_a_run_of_letters_is_one_token_however_it_was_cut():
-    assert marked(("it's", "l e", "e", "as in", "a", "b")) == ("it's", TOKEN, "as in", "a", "b")
+    assert marked(("it's", "l e", "e", "and then", "a", "b")) == (
+        "it's",
+        TOKEN,
+        "and then",
+        "a",
+        "b",
+    )
+
+
+def test_a_run_of_cued_letters_is_one_token_however_it_was_cut():
+    fragments = ("it's f", "as in", "fox o for", "$name", "x like x", "ray thanks")
+    assert marked(fragments) == ("it's", CUED_TOKEN, "thanks")
+
+
+def test_a_known_name_gains_when_it_is_said_with_cue_words():
+    def correction(name):
+        return SPELLER.correction(tuple(" ".join(f"{c} as in {c}ord" for c in name).split()))
+
+    assert correction("nelson") > correction("nelsom") + 1
 
 
 def test_each_history_s_letters_add_up_to_one():
-    for table in (SPELLER.trigram, SPELLER.fourgram):
+    for table in (SPELLER.bigram, SPELLER.trigram, SPELLER.fourgram):
         np.testing.assert_allclose(np.exp(table).sum(axis=-1), 1, rtol=1e-5)
 
 
