@@ -16,7 +16,14 @@ from atisline.lines.roles import UNSURE, settle_roles
 from atisline.lines.set_phrases import SetPhrases
 from atisline.lines.slot_file import Kind
 from atisline.lines.source import LineSource
-from atisline.lines.spans import after_lead, answer_among, lone_keyword, repaired, with_spotted
+from atisline.lines.spans import (
+    after_lead,
+    answer_among,
+    lone_keyword,
+    repaired,
+    with_spotted,
+    with_whole_spelling,
+)
 from atisline.lines.typed import Normalizer
 from atisline.lines.unmet import exposed, vague_date, without_unmet
 from atisline.models.bio import Run, runs_of, tags_of
@@ -29,6 +36,8 @@ from atisline.models.words import Word
 LEADING_ACTS = 5
 UNLISTED = 0.65
 """How often a name that no list has is a name at all, and not a slip."""
+MOSTLY = 0.6
+"""A spelling with more than this share of a turn's words is an answer, whatever the rest is."""
 NEGLIGIBLE = 0.005
 """A reading with less weight than this changes no confidence, and its values are not read."""
 
@@ -119,8 +128,8 @@ class Interpreter:
         self, reading: Reading, words: Words, asked: str | None
     ) -> tuple[list[Mention], bool]:
         slots, act = self._slots, reading.explanation.act
-        spans = tagged_in(reading)
         wanted = slots.givers.get(asked or "")
+        spans = with_whole_spelling(tagged_in(reading), words, slots, wanted)
         if name := lone_name(words, slots, wanted, self._set_phrases):
             return [name], True
         is_plain = wanted not in slots.by_sound
@@ -147,7 +156,9 @@ class Interpreter:
             unmet = unmet or vague_date(settled, slots)
             if unmet and all(own.slot != slots.acts.unmet for own in settled):
                 settled.append(Mention(slots.acts.unmet, len(words), len(words), (unmet,), 1.0))
-        return settled, False
+        is_spelling = [slots.rules[own.slot].kind for own in settled] == [Kind.SPELLING]
+        is_most = is_spelling and len(settled[0].words) > max(len(words) * MOSTLY, 2)
+        return settled, is_most and settled[0].slot == wanted
 
     def _plain_act(
         self, reading: Reading, asked: str | None, bare: str | None, *, has_values: bool

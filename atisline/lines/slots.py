@@ -10,7 +10,7 @@ from atisline.lines.canonical.candidate import EITHER, Candidate, Words
 from atisline.lines.canonical.dates import read_date, read_days
 from atisline.lines.canonical.numbers import amounts, read_digits
 from atisline.lines.canonical.phrases import Phrases
-from atisline.lines.canonical.spelling import read_code, read_spelling, sounds_alike
+from atisline.lines.canonical.spelling import cued_spellings, read_code, read_spelling, sounds_alike
 from atisline.lines.canonical.times import Window, clock_text, parse_window, read_window
 from atisline.lines.keywords import Keywords, read_keywords
 from atisline.lines.name_lists import TableRow, names_of, phrase_weights, read_table
@@ -26,6 +26,8 @@ MISHEARD = 0.7
 """How often the name is right where its spelling differs by one letter of a similar sound."""
 UNLISTED = 0.5
 """How plausible a spelling is that the slot's list does not have, beside one that it has."""
+LISTED_ODDS = 10
+"""How much likelier a listed name is than another that the very same words may spell."""
 _CALENDAR_LISTS = ("month", "weekday")
 _ANY_DAY = date(2024, 1, 1)
 
@@ -175,11 +177,20 @@ class Slots:
         letters, said = read_spelling(words)
         if not letters:
             return [Candidate({slot: said}, UNSPELLED)] if said else []
-        is_listed = slot not in self.names or self.is_listed(slot, letters)
-        plausibility = 1.0 if is_listed or letters == said else UNLISTED
-        if is_listed or not sounds_alike(letters, said):
-            return [Candidate({slot: letters}, plausibility=plausibility)]
-        return [Candidate({slot: said}, MISHEARD), Candidate({slot: letters}, 1 - MISHEARD)]
+
+        def is_listed(name: str) -> bool:
+            return slot not in self.names or self.is_listed(slot, name)
+
+        if sounds_alike(letters, said) and not is_listed(letters):
+            return [Candidate({slot: said}, MISHEARD), Candidate({slot: letters}, 1 - MISHEARD)]
+        ways = cued_spellings(words)
+        ways = ways if letters in ways else {letters: 1.0}
+        plausible = {name: 1.0 if is_listed(name) or name == said else UNLISTED for name in ways}
+        weights = {name: ways[name] * (LISTED_ODDS if is_listed(name) else 1) for name in ways}
+        return [
+            Candidate({slot: name}, weights[name] / sum(weights.values()), plausible[name])
+            for name in sorted(ways, key=lambda name: -weights[name])
+        ]
 
 
 def read_slots(folder: Path) -> Slots:

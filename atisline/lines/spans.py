@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.dates import is_calendar_date, month_after
 from atisline.lines.canonical.numbers import digit_runs
-from atisline.lines.canonical.spelling import is_spelled_out, is_spelling_word
+from atisline.lines.canonical.spelling import is_spelled_out, is_spelling_word, spelled_stretch
 from atisline.lines.mentions import CORRECTS, Mention
 from atisline.lines.slot_file import Kind
 from atisline.lines.slots import Slots
@@ -43,6 +43,30 @@ def repaired(spans: Iterable[Mention], words: Words, slots: Slots) -> list[Menti
             span = Mention(span.slot, start, end, words[start:end], span.probability)
         whole += _pieces(span) if kind in (Kind.DIGITS, Kind.SPELLING) else (span,)
     return _with_corrected_date(whole, words, slots)
+
+
+def with_whole_spelling(
+    spans: list[Mention], words: Words, slots: Slots, wanted: str | None
+) -> list[Mention]:
+    """A spelling that was asked for or tagged takes all its letters, and what lies among them.
+
+    A value just after it is its misheard end: a caller who adds one leads up to it.
+    """
+    named = (wanted, *(span.slot for span in spans))
+    slot = next((own for own in named if own and slots.rules[own].kind is Kind.SPELLING), None)
+    if not slot or not (stretch := spelled_stretch(words)):
+        return spans
+    own = [span for span in spans if span.slot == slot]
+    if own and not any(span.start < stretch[1] and stretch[0] < span.end for span in own):
+        return spans  # "my name is Lee, from J F K"
+    start = min([stretch[0], *(span.start for span in own)])
+    end = max([stretch[1], *(span.end for span in own)])
+    probability = max([FOUND, *(span.probability for span in own)])
+    return [
+        *(span for span in spans if span.end <= start),
+        Mention(slot, start, end, words[start:end], probability),
+        *(span for span in spans if span.start > end + 1),
+    ]
 
 
 def lone_keyword(

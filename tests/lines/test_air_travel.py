@@ -116,6 +116,16 @@ surname > Smyth | surname=smyth
 surname > my name is Okonkwo | surname=okonkwo
 surname > Austin | surname=austin
 surname > delta alpha lima echo | surname=dale
+surname > n for nancy go for ocean v for victor a for adam k for kilo | surname=novak
+surname > e for echo t a for alpha s for sierra t for tango m for mike t a for alpha s m for november | surname=eastman
+surname > s as in sam, n as in nancy, i, d as in dog, e as in echo, r as in robert | surname=snider
+surname > y as in diaz o as in orange u as in umbrella n as in nora g as in girl | surname=young
+surname > f for friday o for ocean r for robert d for denver | surname=ford
+surname > w for water o for orange and for north do for girl | surname=wong
+my last name is Smith and I leave from J F K | origin=New York origin_airport=JFK surname=smith
+surname > s m i t h and make it first class | cabin=first surname=smith
+confirm > no, my name is spelled n for nancy go for ocean v for victor a for adam k for kilo | surname=novak
+choice > could you tell me what you have that leaves later | shift=later
 """  # noqa: E501
 
 ACTS = """
@@ -163,6 +173,8 @@ choice > none of those | deny
 phone > use this number | affirm
 surname > how much was that again | airfare
 surname > operator | agent
+choice > before I decide, is there a meal | meal
+confirm > thanks, I'll think about it, bye | goodbye
 booking_code > I don't have it | unsure
 depart_date > any day is fine | no_preference
 """

@@ -2,7 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atisline.lines.canonical.spelling import read_code, read_spelling, spliced
+from atisline.lines.canonical.spelling import (
+    cued_spellings,
+    read_code,
+    read_spelling,
+    spelled_stretch,
+    spliced,
+)
 from atisline.models.words import spoken
 
 
@@ -26,6 +32,30 @@ from atisline.models.words import spoken
 )
 def test_ways_to_spell_a_name(said, letters, name):
     assert read_spelling(spoken(said)) == (letters, name)
+
+
+def test_a_letter_against_its_cue_word_gives_both_spellings():
+    rhyming, other = (cued_spellings(spoken(f"{x} as in boy e l l")) for x in "df")
+    assert rhyming["bell"] > 0.9 > other["bell"] > other["fell"] > 0.3
+
+
+@pytest.mark.parametrize(("bare", "likeliest"), [("t", "brown"), ("e", "browen")])
+def test_among_many_cue_words_only_a_vowel_goes_without(bare, likeliest):
+    ways = cued_spellings(spoken(f"b for boy r for red o for oscar w for water {bare} n for nora"))
+    assert (max(ways, key=ways.get), sum(ways.values())) == (likeliest, pytest.approx(1))
+
+
+@pytest.mark.parametrize(
+    ("said", "stretch"),
+    [
+        ("i said l e e", (2, 5)),
+        ("k for king i m thanks", (0, 5)),
+        ("l e e at nine a m", (0, 3)),
+        ("i want a flight", None),
+    ],
+)
+def test_the_stretch_of_a_turn_that_is_spelled(said, stretch):
+    assert spelled_stretch(spoken(said)) == stretch
 
 
 @given(st.text("abcdefghijklmnopqrstuvwxyz", min_size=1, max_size=20))
