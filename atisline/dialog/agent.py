@@ -87,6 +87,8 @@ class Request:
     """The option that was being read when the caller spoke."""
     echoed: tuple[str, ...] = ()
     """The slots that the last reply confirmed in passing."""
+    close_texts: tuple[str, ...] = ()
+    """What else the caller may have said, the likeliest first."""
 
     @property
     def values(self) -> dict[str, Value]:

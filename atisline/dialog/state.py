@@ -9,6 +9,7 @@ from atisline.dialog.saying import Words, rest_from
 from atisline.models.meaning import Meaning, Slot
 
 HARD_TO_HEAR_FROM = 3
+CLOSE_HYPOTHESES = 3
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class CallState(Generic[Task]):
         return replace(self, unheard=rest_from(self.unheard, played), unheard_at=None)
 
     def request(self, said: Meaning, pointed: int | None = None) -> Request:
-        return Request(said.act, said.slots, self.question, said.text, pointed, self.echoed)
+        close = tuple(own.text for own in said.hypotheses[1 : CLOSE_HYPOTHESES + 1])
+        return Request(said.act, said.slots, self.question, said.text, pointed, self.echoed, close)
 
     def option_at(self, cut_at: int | None) -> int | None:
         return self.said[cut_at].option if cut_at is not None and cut_at < len(self.said) else None

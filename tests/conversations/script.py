@@ -5,6 +5,7 @@
 > words             the caller says this; {code} is the last booking's code
 > [silence]         or [keys 12], [transfer fails], [calls again], [calls from 6175550123]
 > [during X] words  the caller cuts in while the phrase that holds X is playing
+> [close X] words   the recognizer's second hypothesis is X
 > [heard 0.7] act slot=value 0.5 rival 0.4, slot=value
                     a meaning with these confidences, as noisy audio would give
 < text              the reply holds this; "..." stands for anything
@@ -137,13 +138,18 @@ class Stage:
             return Turn(Keyed(detail) if detail else Silence())
         if how == "heard":
             return Turn(written_meaning(words, float(detail or 1)))
-        meaning = self.line.understand([Hypothesis(words)], self.step.asked, TODAY)
+        heard = [Hypothesis(words), *([Hypothesis(detail, -6.0)] if how == "close" else [])]
+        meaning = self.line.understand(heard, self.step.asked, TODAY)
         slots = {
             name: (slot.value, round(slot.confidence, 2)) for name, slot in meaning.slots.items()
         }
         self.transcript.append(f"  ({meaning.act} {meaning.confidence:.2f} {slots})")
         phrases = [phrase.text for phrase in self.step.phrases]
-        cut_at = next(at for at, text in enumerate(phrases) if detail in text) if how else None
+        cut_at = (
+            next(at for at, text in enumerate(phrases) if detail in text)
+            if how == "during"
+            else None
+        )
         return Turn(meaning, cut_at)
 
     def happen(self, text):

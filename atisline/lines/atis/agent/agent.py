@@ -66,7 +66,7 @@ class Agent:
         return Reply(Task(caller), questions.OPENING)
 
     def in_context(self, task: Task, request: Request) -> Mapping[str, Slot]:
-        return roles.in_context(task, request)
+        return roles.in_context(self._scene(), task, request)
 
     def act(self, task: Task, request: Request, now: datetime) -> Reply | None:
         scene, handler = self._scene(now), acts.HANDLERS.get(request.act)

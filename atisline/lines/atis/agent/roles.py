@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from atisline.dialog.agent import AFFIRM, DENY, INFORM, Request
 from atisline.dialog.form import Form
-from atisline.lines.atis.agent import places, wishes
+from atisline.lines.atis.agent import places, questions, wishes
 from atisline.lines.atis.agent.places import ENDS, slots_of
 from atisline.lines.atis.agent.scene import Scene
 from atisline.lines.atis.agent.task import BACK, Task
@@ -44,7 +44,7 @@ JOINING = "joining"
 """The slot for those who are added to the party, whose size only the form knows."""
 
 
-def in_context(task: Task, request: Request) -> Mapping[str, Slot]:
+def in_context(scene: Scene, task: Task, request: Request) -> Mapping[str, Slot]:
     """What must be put right before the caller can be asked whether a value was heard well."""
     request = _with_joining(request)
     said = Form(request.values)
@@ -60,6 +60,11 @@ def in_context(task: Task, request: Request) -> Mapping[str, Slot]:
         for role in ENDS:  # "Portland, Oregon" puts right the end that is a Portland
             if named[0] in said and task.form.text(role) == said.text(named[0]):
                 return _recast(request.slots, named[0], role)
+    if named == ["destination"] and _is_misheard_origin(task, request):
+        return _recast(request.slots, "destination", "origin")
+    if named == ["place"] and _replaces_an_end(task, request):
+        role = places.role_for(scene, task.form, said)
+        request = replace(request, slots=_recast(request.slots, "place", role))
     is_bare = request.act in (INFORM, AFFIRM, DENY)
     return _for_return(task, request) if is_bare and "choice" not in said else request.slots
 
@@ -83,6 +88,22 @@ def absorb(scene: Scene, task: Task, request: Request) -> Task:
         day = (form.day(slot) or form.day("depart_date") or scene.today) + timedelta(days)
         form = wishes.merged(form, {slot: day.isoformat()})
     return task.with_form(_completed(scene, form))
+
+
+def _is_misheard_origin(task: Task, request: Request) -> bool:
+    """By phone, "leaving from" is close to "leaving for"."""
+    is_news = task.form.text("destination") not in (None, request.values.get("destination"))
+    may_be_from = "from" not in request.text.split() and any(
+        "from" in text.split() for text in request.close_texts
+    )
+    is_answer = request.question.asked == "origin" and not SAYS_CORRECTION.search(request.text)
+    return is_answer and is_news and may_be_from
+
+
+def _replaces_an_end(task: Task, request: Request) -> bool:
+    """Then a bare city needs its role at once, so that a doubtful one is asked about."""
+    is_for_trip = task.goal is not None and request.question != questions.WHICH_CITY
+    return is_for_trip and request.act == INFORM and all(role in task.form for role in ENDS)
 
 
 def _with_joining(request: Request) -> Request:
