@@ -31,22 +31,22 @@ CITIES = (
 SURNAMES = ("miller", "garcia", "walker", "young", "lopez", "harris", "clark", "murphy", "wilson")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 OPENINGS = (
-    "Hello, I would like to book a flight for one person from {origin} to {destination} on {day}",
-    "Good morning, I need to fly from {origin} to {destination} on {day}, please",
-    "Hi there, I'm looking for a flight from {origin} to {destination}",
-    "Could you show me the flights to {destination} leaving on {day}",
+    "Good afternoon, I'd like to book one seat on a flight from {origin} to {destination} on {day}",
+    "Hello, I have to get from {origin} to {destination} on {day}, if that's possible",
+    "Hi, I was wondering if you have any flights from {origin} to {destination}",
+    "Could you find me a flight that goes to {destination} on {day}, please",
 )
 SECOND_THOUGHTS = (
-    "Actually, I would prefer to leave in the morning, if you have anything then",
-    "Sorry, could you tell me what you have that leaves in the afternoon instead",
+    "Come to think of it, I would rather take something that leaves in the morning",
+    "Hang on, do you have any flights that leave some time in the afternoon",
 )
 ASIDES = (
-    "Could you tell me how long the first flight takes, please",
-    "Before I decide, I'd like to know if they serve a meal on the first flight",
+    "I'd also like to know how long the first flight is going to take",
+    "One more question, do they serve any food on the first flight",
 )
 CHOICES = (
-    "All right, I think I'll take the first one, please",
-    "Okay, in that case let's go with the first one",
+    "Very good, then I would like to take the first flight",
+    "Thank you, I think the first one will be fine for me",
 )
 KINDS = {
     None: "open request",
