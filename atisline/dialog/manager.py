@@ -239,7 +239,8 @@ class Manager(Generic[Task]):
         form = state.task.form
         for name, slot in heard.slots.items():
             if name in self._fields and self._fields[name].is_name:
-                tried = names.with_said(slot, heard.text, self._fields[name])
+                was_wrong = bool(form.refusals(name))
+                tried = names.with_said(slot, heard.text, self._fields[name], was_wrong=was_wrong)
                 form, likeliest = names.pooled(form, name, tried, self._fields[name])
                 heard = grounding.setting(heard, name, likeliest)
         return replace(state, task=state.task.with_form(form)), heard

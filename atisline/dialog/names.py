@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
@@ -19,20 +20,26 @@ SLIP = 0.05
 GARBLED = SLIP**3
 """What any try gives any name, so that one ruined try does not rule out the right one."""
 USUAL = 15.0
-"""How much likelier a usual name is. Under 1 / SLIP, so that one clear try can outweigh it."""
+"""How much likelier a usual name is. Under 1 / SLIP, so that one clear try can outweigh it.
+
+It counts for each try, since a voice that is misheard twice is often misheard in the same way.
+"""
 RUNNERS_UP = 3
 AS_A_WORD = 0.1
+RESEMBLES = 40
 CUES = ("in", "as", "for", "like")
 
 
-def with_said(heard: Slot, text: str, field: Field) -> Slot:
+def with_said(heard: Slot, text: str, field: Field, *, was_wrong: bool = False) -> Slot:
     """In "Green, that's G, R, E, E, N" the word may be heard where the letters are not."""
     words = pairwise(["", *text.lower().split()])
     said = next((word for before, word in words if word in field.usual and before not in CUES), "")
     is_new = said not in ("", *dict(heard.ranked))
-    if heard.confidence >= UNSURE_BELOW or not is_new:
+    is_suspect = was_wrong and fuzz.ratio(said, str(heard.value)) >= RESEMBLES
+    if not is_new or (heard.confidence >= UNSURE_BELOW and not is_suspect):
         return heard
-    return replace(heard, runners_up=(*heard.runners_up, (said, AS_A_WORD)))
+    confidence = min(heard.confidence, 1 - AS_A_WORD)
+    return Slot(heard.value, confidence, (*heard.runners_up, (said, AS_A_WORD)))
 
 
 def pooled(form: Form, name: str, heard: Slot, field: Field) -> tuple[Form, Slot]:
@@ -58,7 +65,7 @@ def _ranked(
     names = sorted(set(usual).union(*spellings).difference(refused))
     if not names:
         return []
-    scores = np.array([USUAL if name in usual else 1.0 for name in names])
+    scores = np.array([USUAL ** len(tries) if name in usual else 1.0 for name in names])
     for chances in spellings:
         slips = cdist(names, list(chances), scorer=Levenshtein.distance)
         scores *= SLIP**slips @ np.array(list(chances.values())) + GARBLED

@@ -50,3 +50,17 @@ def test_the_name_as_a_word_stands_in_for_letters_that_were_lost():
     assert name(Slot("trum", 0.3), "reed that's t r u m") == "reed"
     assert name(Slot("smyth", 0.9), "smith that's s m y t h") == "smyth"
     assert name(Slot("ruiz", 0.3), "r as in reed u i z") == "ruiz"
+
+
+def test_after_a_wrong_try_the_word_counts_against_clear_letters_that_resemble_it():
+    def second_try(letters, text):
+        heard = names.with_said(Slot(letters, 0.99), text, SURNAME, was_wrong=True)
+        return after_refusing(Slot("fnit", 0.99), heard)
+
+    assert second_try("snip", "smith that's s n i p") == "smith"
+    assert second_try("knapp", "reed that's k n a p p") == "knapp"
+
+
+def test_a_letter_that_is_misheard_in_each_try_does_not_hide_a_usual_name():
+    first, second = Slot("mith", 0.99), Slot("fmith", 0.8)
+    assert after_refusing(first, second) == "smith"
