@@ -10,8 +10,6 @@ import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from filelock import FileLock
-
 from atisline.errors import UserError
 
 BLOCK_BYTES = 2**20
@@ -34,6 +32,8 @@ def cached_folder(folder: Path, build: Callable[[Path], None]) -> Path:
     """
     if is_intact(folder):
         return folder
+    from filelock import FileLock  # it loads asyncio, which no worker needs
+
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):

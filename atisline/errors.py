@@ -1,8 +1,10 @@
 """The one error that is shown to users as it is."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:  # the voice's process has no other use for pydantic
+    from pydantic import ValidationError
 
 
 class UserError(Exception):
@@ -10,7 +12,7 @@ class UserError(Exception):
 
 
 def describe_invalid(
-    error: ValidationError, label: Callable[[str], str] = str, *, depth: int = 0
+    error: "ValidationError", label: Callable[[str], str] = str, *, depth: int = 0
 ) -> str:
     """The first thing that pydantic found wrong, after the name of its field if it has one.
 

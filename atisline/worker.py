@@ -6,28 +6,20 @@ hundreds a second. Requests are pickled only through the pipes between a process
 
 import asyncio
 import contextlib
-import ctypes
 import math
 import os
 import pickle
-import platform
-import signal
-import struct
 import sys
-import traceback
 from collections import deque
 from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar, TypeVarTuple
 
-from atisline.errors import UserError
+from atisline.resident import LENGTH, ONE_THREAD, framed
 
 Resident = TypeVar("Resident")
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
-LENGTH = struct.Struct("!I")
-# Each worker is one thread of work: libraries' own pools would only fight over the cores.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # glibc hands large blocks back to the system at once, and fetching them again takes a quarter of
 # Piper's time. So they are kept, until the worker has been idle for a while.
 KEEP_MEMORY = {
@@ -37,17 +29,11 @@ KEEP_MEMORY = {
 }
 # Or numpy has the heap around its large arrays kept in pages of 2 MB, which are seldom all free.
 SMALL_PAGES = {"NUMPY_MADVISE_HUGEPAGE": "0"}
-IDLE_SECONDS = 5
 WATCH_SECONDS = 1
-HAS_GLIBC = platform.libc_ver()[0] == "glibc"
 
 
 class WorkerLostError(Exception):
     """The process died, or was ended because it hung."""
-
-
-class WorkerError(Exception):
-    """A request failed. The message is the child's traceback."""
 
 
 class Worker(Generic[Resident]):
@@ -66,7 +52,7 @@ class Worker(Generic[Resident]):
     async def start(cls, name: str, create: Callable[[], Resident], *, niceness: int = 0) -> Self:
         """Return once `create` has run in the new process."""
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", __name__, name, str(niceness)),
+            *(sys.executable, "-P", "-m", "atisline.resident", name, str(niceness)),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=os.environ | ONE_THREAD | KEEP_MEMORY | SMALL_PAGES,
@@ -117,7 +103,7 @@ class Worker(Generic[Resident]):
     def _request(self, request: object, within: float = math.inf) -> asyncio.Future[Any]:
         if not self.is_alive:
             raise WorkerLostError(f"the {self._name} process has ended")
-        self._requests.write(_framed(request))
+        self._requests.write(framed(request))
         answer = asyncio.get_running_loop().create_future()
         self._waiting.append((answer, within))
         if self._watchdog is None:
@@ -140,51 +126,3 @@ class Worker(Generic[Resident]):
             future.set_exception(answer)
         else:
             future.set_result(answer)
-
-
-def return_free_memory() -> None:
-    if HAS_GLIBC:
-        ctypes.CDLL(None).malloc_trim(0)
-
-
-def _framed(message: object) -> bytes:
-    payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return LENGTH.pack(len(payload)) + payload
-
-
-def serve_requests() -> None:
-    """The child's side. It ends when the parent closes the pipe, or dies."""
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # some engines print, which must not end up among the answers
-    # A service manager may tell every process to stop, while calls have yet to finish.
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(int(sys.argv[2]))
-    if HAS_GLIBC:
-        signal.signal(signal.SIGALRM, lambda *_: return_free_memory())
-    resident: object = None
-    while header := sys.stdin.buffer.read(LENGTH.size):
-        payload = sys.stdin.buffer.read(*LENGTH.unpack(header))
-        answer: object = None
-        try:
-            if resident is None:
-                resident = pickle.loads(payload)()
-            else:
-                method, arguments = pickle.loads(payload)
-                answer = method(resident, *arguments)
-        except UserError as error:
-            answer = UserError(str(error))
-        except Exception:
-            answer = WorkerError(traceback.format_exc())
-        answers.write(_framed(answer))
-        answers.flush()
-        if HAS_GLIBC:
-            signal.alarm(IDLE_SECONDS)
-
-
-if __name__ == "__main__":
-    # Under its real name, so that the parent can unpickle this module's errors.
-    from atisline import worker
-
-    with contextlib.suppress(BrokenPipeError):
-        worker.serve_requests()

@@ -9,7 +9,8 @@ import pytest
 
 from atisline.audio.clip import Clip
 from atisline.errors import UserError
-from atisline.worker import Worker, WorkerError, WorkerLostError
+from atisline.resident import WorkerError
+from atisline.worker import Worker, WorkerLostError
 
 
 def with_worker(create, use):

@@ -68,6 +68,11 @@ class Model:
         weights = np.array(self.ablations[part])
         return replace(self, combination=replace(self.combination, weights=weights))
 
+    def only_for(self, method: Method) -> Self:
+        """Without the sentences, and without the paper's own model unless that is the method."""
+        literal = self.literal if method == Method.PAPER else self.reader.fragments
+        return replace(self, literal=literal, answers={asked: {} for asked in self.answers})
+
     def parse(
         self,
         hypotheses: Sequence[Hypothesis],

@@ -11,9 +11,9 @@ from atisline.errors import UserError
 from atisline.recognizer.adaptation.kaldi_model import is_adaptable
 from atisline.recognizer.model_files import ACOUSTIC_MODEL, adapted_network
 from atisline.recognizer.opening import SpeechModel
+from atisline.resident import ONE_THREAD
 from atisline.server.settings import Settings
 from atisline.tts.piper_engine import DEFAULT_VOICE, find_piper_voice
-from atisline.worker import ONE_THREAD
 
 TRAINER = "atisline.recognizer.adaptation.training"
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from atisline.models.meaning import Meaning
 from atisline.recognizer.endings import Endings
 from atisline.recognizer.listener import Activity, Listener
 from atisline.recognizer.opening import SpeechModel
-from atisline.server.backend import ValueRows
 from atisline.server.settings import Settings
 from atisline.server.understanding import Understanding
+
+if TYPE_CHECKING:
+    from atisline.server.backend import ValueRows
 
 Sound = tuple[Samples, int | None]
 """Some of the line's own speech, as `EchoCanceller.expect` takes it."""
@@ -45,13 +48,14 @@ class Hearing:
         self.understanding = Understanding(settings)
         self._callers: dict[str, _Caller] = {}
 
-    def prepare(self, speech_model: SpeechModel, values: ValueRows) -> None:
+    def prepare(self, speech_model: SpeechModel, values: "ValueRows") -> None:
         """Open the recognizer, and run everything once so that the first caller does not wait."""
         understanding = self.understanding
         understanding.speech_model = speech_model
         understanding.line = understanding.line.with_values(values)
         self._recognizer = understanding.recognizer
         self._endings = Endings(self._recognizer, understanding.line.phrasing)
+        understanding.keep_only_what_parses()
         for utterance in ("hello", Clip(np.zeros(800, np.int16), 8000)):
             understanding.understand(utterance, None, date.today())
 

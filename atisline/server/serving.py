@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Iterator
 import uvicorn
 from fastapi import FastAPI
 
+from atisline.resident import return_free_memory
 from atisline.server.app import LazyApi, create_app
 from atisline.server.call import APOLOGY_SECONDS
 from atisline.server.guard import Guard
@@ -21,7 +22,6 @@ from atisline.telephony.admission import Admission
 from atisline.telephony.ports import listen_on, tls_context
 from atisline.telephony.sip.server import serve_sip
 from atisline.telephony.websocket import MAX_FRAME_BYTES
-from atisline.worker import return_free_memory
 
 SPARE_CONNECTIONS = 200
 UNREAD_SECONDS = 20

@@ -56,6 +56,10 @@ class Understanding:
 
         return NameFinder(self.line.phrasing)
 
+    def keep_only_what_parses(self) -> None:
+        """Frees 8 MB. The recognizer must be open, since none can be made afterwards."""
+        self.line = replace(self.line, model=self.line.model.only_for(self._settings.method))
+
     def understand(self, utterance: Utterance, asked: str | None, today: date) -> Meaning:
         model = self.line.model
         asked = asked and respelled(asked, {*model.answers, *model.reader.network.slots})

@@ -1,13 +1,8 @@
 """The voice's settings."""
 
-from enum import StrEnum
-
 from pydantic import BaseModel, Field
 
-
-class VoiceEngine(StrEnum):
-    PIPER = "piper"
-    PYTTSX3 = "pyttsx3"
+from atisline.tts.engines import VoiceEngine
 
 
 class VoiceSettings(BaseModel):

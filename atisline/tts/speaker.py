@@ -3,20 +3,23 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from atisline.audio.clip import Clip, to_samples
 from atisline.cache import content_key, file_checksum
 from atisline.errors import UserError
+from atisline.tts.engines import VoiceEngine
 from atisline.tts.piper_engine import (
     DEFAULT_VOICE,
     PiperEngine,
     VoiceDownloadError,
     find_piper_voice,
 )
-from atisline.tts.settings import VoiceEngine, VoiceSettings
+
+if TYPE_CHECKING:
+    from atisline.tts.settings import VoiceSettings
 
 RENDERING_VERSION = 2
 LENGTH_SCALE = 0.82  # phrases that are said alone come out slower than a sentence
@@ -47,7 +50,7 @@ class VoiceChoice:
         return content_key([f"{RENDERING_VERSION} {self.engine} {voice}"])
 
 
-def choose_voice(settings: VoiceSettings, cache_dir: Path) -> VoiceChoice:
+def choose_voice(settings: "VoiceSettings", cache_dir: Path) -> VoiceChoice:
     """Download the voice if need be. Only the default one gives way to a system voice."""
     if settings.tts is VoiceEngine.PYTTSX3:
         return VoiceChoice(VoiceEngine.PYTTSX3, settings.voice)

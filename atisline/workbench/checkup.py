@@ -17,6 +17,7 @@ from atisline.errors import UserError
 from atisline.lines.line import load_line
 from atisline.models.meaning import Meaning
 from atisline.recognizer.opening import SpeechModel, find_speech_model
+from atisline.resident import WorkerError
 from atisline.server.adapting import ensure_adapted
 from atisline.server.backend import ValueRows
 from atisline.server.hearing import Hearing
@@ -27,7 +28,7 @@ from atisline.tts.voice import Voice
 from atisline.workbench import machine
 from atisline.workbench.machine import ShortcomingError
 from atisline.workbench.preparation import open_backend, ready_hearing
-from atisline.worker import WorkerError, WorkerLostError
+from atisline.worker import WorkerLostError
 
 TEST_SENTENCES = {
     "repeat": "Can you repeat that, please?",

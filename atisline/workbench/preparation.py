@@ -17,7 +17,7 @@ from atisline.server.backend import Backend, ValueRows
 from atisline.server.hearing import Hearing
 from atisline.server.settings import Settings
 from atisline.storage.database import has_database
-from atisline.tts.settings import VoiceEngine
+from atisline.tts.engines import VoiceEngine
 from atisline.tts.speaker import choose_voice
 from atisline.tts.voice import Voice
 from atisline.worker import Worker

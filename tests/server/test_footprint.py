@@ -35,11 +35,14 @@ def test_a_kernel_from_the_cache_does_not_ready_the_compiler(tmp_path):
 @pytest.mark.call
 def test_no_process_loads_a_heavy_library_that_it_has_no_use_for(server):
     main = psutil.Process(server.process.pid)
-    hearing = next(child for child in main.children() if "hearing" in child.cmdline())
+    hearing, voice = next(server.workers("hearing")), next(server.workers("voice"))
 
     def loaded(process, *names):
         paths = " ".join(part.path for part in process.memory_maps())
         return {name for name in names if name in paths}
 
     assert loaded(main, "numpy", "onnxruntime", "libvosk", "/scipy/") == {"numpy"}
-    assert loaded(hearing, "libvosk", "onnxruntime", "sqlite", "charset_normalizer") == {"libvosk"}
+    assert loaded(
+        hearing, "libvosk", "onnxruntime", "sqlite", "charset_normalizer", "_asyncio"
+    ) == {"libvosk"}
+    assert not loaded(voice, "pydantic", "_asyncio", "llvmlite")

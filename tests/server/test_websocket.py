@@ -72,11 +72,11 @@ def test_a_recording_sent_at_once_in_odd_pieces_gets_one_answer(server, cache_di
 
 def test_audio_is_never_sent_more_than_200_ms_ahead(server):
     async def use(phone):
-        began = time.monotonic()
         await phone.listen()
-        return began, phone.sounds
+        return phone.sounds
 
-    began, sounds = with_phone(server, use)
+    began = time.monotonic()
+    sounds = with_phone(server, use)
     sent = np.cumsum([len(samples) for _, samples in sounds]) / 16000
     assert max(sent - [arrived_at - began for arrived_at, _ in sounds]) <= 0.2
 

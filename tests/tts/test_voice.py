@@ -8,7 +8,8 @@ import pytest
 from atisline.dialog.turns import Phrase
 from atisline.errors import UserError
 from atisline.tts import piper_engine
-from atisline.tts.settings import VoiceEngine, VoiceSettings
+from atisline.tts.engines import VoiceEngine
+from atisline.tts.settings import VoiceSettings
 from atisline.tts.speaker import VoiceChoice, choose_voice
 from atisline.tts.voice import Voice
 
