@@ -35,7 +35,9 @@ def with_said(heard: Slot, text: str, field: Field, *, was_wrong: bool = False) 
     words = pairwise(["", *text.lower().split()])
     said = next((word for before, word in words if word in field.usual and before not in CUES), "")
     is_new = said not in ("", *dict(heard.ranked))
-    is_suspect = was_wrong and fuzz.ratio(said, str(heard.value)) >= RESEMBLES
+    # Letters with cue words are heard better than a name, and a word beside them is mostly debris.
+    has_cues = not set(CUES).isdisjoint(text.lower().split())
+    is_suspect = was_wrong and not has_cues and fuzz.ratio(said, str(heard.value)) >= RESEMBLES
     if not is_new or (heard.confidence >= UNSURE_BELOW and not is_suspect):
         return heard
     confidence = min(heard.confidence, 1 - AS_A_WORD)

@@ -59,6 +59,7 @@ def test_after_a_wrong_try_the_word_counts_against_clear_letters_that_resemble_i
 
     assert second_try("snip", "smith that's s n i p") == "smith"
     assert second_try("knapp", "reed that's k n a p p") == "knapp"
+    assert second_try("snip", "smith s for sam n i p") == "snip"
 
 
 def test_a_letter_that_is_misheard_in_each_try_does_not_hide_a_usual_name():
