@@ -39,6 +39,13 @@ def test_new_sentences_are_understood(cafe, method, text, act, wanted):
     assert (result.act, result.accepted, slots(result)) == (act, True, wanted)
 
 
+@pytest.mark.parametrize("method", Method)
+def test_a_model_that_is_cut_down_to_one_method_parses_as_before(cafe, method):
+    small, text = cafe.only_for(method), "how much does the milk cost"
+    assert parse(small, text, method=method) == parse(cafe, text, method=method)
+    assert small.answers.keys() == cafe.answers.keys() and not any(small.answers.values())
+
+
 def test_typed_text_gets_a_tag_for_each_of_its_tokens(cafe):
     reading = parse(cafe, "Give me - 3 cups of Orange-Juice!").readings[0]
     assert reading.tags == ("O", "O", "O", "B-count", "O", "O", "B-drink")
