@@ -19,6 +19,8 @@ def gather(scene: Scene, task: Task) -> Reply | None:
     for role in (*places.ENDS, "via"):
         if reply := places.settle(scene, task, role):
             return reply
+    if reply := _part_the_ends(scene, task):
+        return reply
     if fault := _fault(scene, task):
         slot, prompt = fault
         form = task.form.without(*places.slots_of(slot))
@@ -28,12 +30,21 @@ def gather(scene: Scene, task: Task) -> Reply | None:
     return Reply(task, questions.for_slot(missing)) if missing else None
 
 
-def _fault(scene: Scene, task: Task) -> tuple[str, str] | None:
+def _part_the_ends(scene: Scene, task: Task) -> Reply | None:
+    """Of two ends at one place the newer is asked for again, or the older if the caller insists."""
     form = task.form
     origin, destination = (places.find(scene, form, role) for role in places.ENDS)
-    if origin and destination and origin.codes == destination.codes:
-        *_, newer = ("destination", *(slot for slot in form.values if slot in places.ENDS))
-        return newer, "fault_in.same_place"
+    if not (origin and destination and origin.codes == destination.codes):
+        return None
+    *_, end = ("destination", *(slot for slot in form.values if slot in places.ENDS))
+    if task.doubled_end == end:
+        [end] = set(places.ENDS) - {end}
+    task = replace(task.with_form(form.without(*places.slots_of(end))), doubled_end=end)
+    return Reply(task, questions.for_slot(end), scene.say("fault_in.same_place"))
+
+
+def _fault(scene: Scene, task: Task) -> tuple[str, str] | None:
+    form, origin = task.form, places.find(scene, task.form, "origin")
     if form.number("passengers") not in (None, *range(1, MAX_PASSENGERS + 1)):
         return "passengers", "fault_in.passengers"
     zone = ZoneInfo(origin.airports[0].time_zone) if origin else scene.now.tzinfo

@@ -63,6 +63,8 @@ class Task(Errand):
     """The rest of a long list, for "more"."""
     origin_is_guess: bool = False
     """The origin was said with no "from", and taken as that only since it was asked for."""
+    doubled_end: str | None = None
+    """The end that was last asked for again, since it was the same place as the other."""
     surname_unheard: bool = False
     order: Order | None = None
     """What was last read back."""
