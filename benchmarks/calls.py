@@ -128,8 +128,9 @@ def started(stack, core, tap_port, *flags):
         prefix += ["env", *(f"{name}={value}" for name, value in KEEP_MEMORY.items())]
     with tempfile.TemporaryDirectory() as name:
         # A first start also makes the database, and may train, whose memory it then keeps.
-        first_start = atisline("chat", *line_flags(folder := Path(name)))
-        subprocess.run(first_start, input=b"hello", stdout=subprocess.DEVNULL, check=True)
+        for step in ("chat", "prepare"):
+            first_start = atisline(step, *line_flags(folder := Path(name)))
+            subprocess.run(first_start, input=b"hello", stdout=subprocess.DEVNULL, check=True)
         with running_server(folder, *flags, prefix=prefix, command=command) as server:
             while stack == "ours" and (len(family(server)) > 3 or _is_rendering(server)):
                 time.sleep(1)
