@@ -17,12 +17,13 @@ CLEAR_FROM = 0.95
 """A spelling this sure is taken as it is, however close to a usual name."""
 SLIP = 0.05
 """The chance of a letter being lost, added or changed in a way that no runner-up shows."""
-GARBLED = SLIP**3
+GARBLED_FROM = 3
+GARBLED = SLIP**GARBLED_FROM
 """What any try gives any name, so that one ruined try does not rule out the right one."""
 USUAL = 15.0
 """How much likelier a usual name is. Under 1 / SLIP, so that one clear try can outweigh it.
 
-It counts for each try, since a voice that is misheard twice is often misheard in the same way.
+It counts for each try near it: a voice that is misheard twice is often misheard in the same way.
 """
 RUNNERS_UP = 3
 AS_A_WORD = 0.1
@@ -67,9 +68,11 @@ def _ranked(
     names = sorted(set(usual).union(*spellings).difference(refused))
     if not names:
         return []
-    scores = np.array([USUAL ** len(tries) if name in usual else 1.0 for name in names])
+    scores, near_tries = np.ones(len(names)), np.zeros(len(names))
     for chances in spellings:
         slips = cdist(names, list(chances), scorer=Levenshtein.distance)
         scores *= SLIP**slips @ np.array(list(chances.values())) + GARBLED
+        near_tries += slips.min(axis=1) <= GARBLED_FROM
+    scores *= np.where([name in usual for name in names], USUAL ** np.maximum(near_tries, 1), 1)
     best = np.argsort(-scores, kind="stable")[: RUNNERS_UP + 1]
     return [(names[index], float(scores[index] / scores.sum())) for index in best]

@@ -59,13 +59,17 @@ def with_whole_spelling(
     own = [span for span in spans if span.slot == slot]
     if own and not any(span.start < stretch[1] and stretch[0] < span.end for span in own):
         return spans  # "my name is Lee, from J F K"
+    names = (span for span in spans if slots.rules[span.slot].kind is Kind.NAME)
+    if not own and any(0 < span.start <= stretch[0] and stretch[1] <= span.end for span in names):
+        return spans  # "wait, I meant from J F K"
     start = min([stretch[0], *(span.start for span in own)])
     end = max([stretch[1], *(span.end for span in own)])
     probability = max([FOUND, *(span.probability for span in own)])
+    numbers = [span for span in spans if slots.rules[span.slot].kind is Kind.DIGITS]
     return [
         *(span for span in spans if span.end <= start),
         Mention(slot, start, end, words[start:end], probability),
-        *(span for span in spans if span.start > end + 1),
+        *(span for span in spans if span.start > end + (span not in numbers)),
     ]
 
 

@@ -43,7 +43,7 @@ class Endings:
         if asked not in self._grammar.spelled:
             return self._of_words(hypotheses, asked)
         words, slot = tuple(meaning.text.split()), meaning.slots.get(asked or "")
-        understood = [(slot.value, slot.confidence), *slot.runners_up] if slot else []
+        understood = slot.ranked if slot else ()
         names = [(str(name).lower(), share) for name, share in understood if str(name).isalpha()]
         if words[-1] not in LETTERS:
             of_words = self._of_words(hypotheses, asked)

@@ -71,6 +71,7 @@ RULES = (
     (Stop.CLOSED, IDIOM),
     (Stop.PLAIN, UNLISTED_NAME),
     (Stop.PLAIN, r"(?<!')[a-z] [a-z]"),  # letters, though "a" and "i" are words too
+    (Stop.PLAIN, rf"^(?:yes|yeah|no|nope) {SUBJECT} (?:{BE}|{MODAL}|have)"),
     (Stop.PLAIN, r"\w+ i (?:think|guess|suppose)"),
     (Stop.PLAIN, r"(?:day|week|one) (?:before|after)|in the \w+(?:ing|noon)"),
     (Stop.PLAIN, r"(?:the|a|my) \w+ (?:that )?(?:i|we) (?:booked|need|want|had)"),

@@ -65,3 +65,7 @@ def test_after_a_wrong_try_the_word_counts_against_clear_letters_that_resemble_i
 def test_a_letter_that_is_misheard_in_each_try_does_not_hide_a_usual_name():
     first, second = Slot("mith", 0.99), Slot("fmith", 0.8)
     assert after_refusing(first, second) == "smith"
+
+
+def test_a_ruined_try_does_not_speak_for_a_usual_name():
+    assert after_refusing(Slot("oba", 0.5), Slot("smithe", 0.9)) == "smithe"

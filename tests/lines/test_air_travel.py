@@ -123,6 +123,9 @@ surname > y as in diaz o as in orange u as in umbrella n as in nora g as in girl
 surname > f for friday o for ocean r for robert d for denver | surname=ford
 surname > w for water o for orange and for north do for girl | surname=wong
 my last name is Smith and I leave from J F K | origin=New York origin_airport=JFK surname=smith
+surname > wait, I meant from J F K | origin=New York origin_airport=JFK
+surname > s m i t h and 617 555 0100 | phone=6175550100 surname=smith
+surname > b e double uh l | surname=bell
 surname > s m i t h and make it first class | cabin=first surname=smith
 confirm > no, my name is spelled n for nancy go for ocean v for victor a for adam k for kilo | surname=novak
 choice > could you tell me what you have that leaves later | shift=later

@@ -21,6 +21,8 @@ EXAMPLES = {
         "between boston and dallas",
         "who flies for t w a",
         "monday i think",
+        "yes it is",
+        "no i don't",
         "what about the day before",
         "put me through to sales",
         "the number for so and so",

@@ -162,13 +162,17 @@ def _each_way(found: list[_Letter], probability: float) -> dict[str, float]:
 def _letters(words: Words) -> list[_Letter]:
     # Among several cue words, "go for ocean" is one more, whose letter was misheard.
     lone_links = [("as", "in"), ("for",)] if words.count("for") > 2 else [("as", "in")]
-    found, index = [], 0
+    found: list[_Letter] = []
+    index = 0
     while index < len(words):
         letter = _letter(words, index, lone_links)
-        if letter.best and index and (times := REPEATS.get(words[index - 1])):
+        since = range(found[-1].end if found else 0, index)  # "double, uh, L"
+        repeat = next((at for at in reversed(since) if words[at] in REPEATS), None)
+        if letter.best and repeat is not None:
+            times = REPEATS[words[repeat]]
             is_w = times == 2 and letter.alone == "u" and letter.cued != "u"
             alone, cued = ("w", letter.cued) if is_w else (own * times for own in letter[2:])
-            letter = _Letter(index - 1, letter.end, alone, cued)
+            letter = _Letter(repeat, letter.end, alone, cued)
         if letter.best:
             found.append(letter)
         index = letter.end
