@@ -64,6 +64,7 @@ THING = rf"(?:{SUBJECT}|{POINTER}(?: one| flight)?|any of {WORD}|{NAMED})"
 ASKING = rf"\b{WH}(?: {WORD}){{0,3}} "
 OBJECT_FIRST = r"(?:what|what's|which|how (?:much|many|long)|\w+est|all)\b.*"
 DOER = _any("you you've i we it that one flight")
+AUXILIARY = rf"(?:{BE}|{MODAL}|going to|gonna|likely to|supposed to|usually|normally)"
 DOING = _any("got have do take find serve include bring say said use")
 
 # The first that matches at the end of the words counts.
@@ -76,7 +77,7 @@ RULES = (
     (Stop.PLAIN, r"(?:day|week|one) (?:before|after)|in the \w+(?:ing|noon)"),
     (Stop.PLAIN, r"(?:the|a|my) \w+ (?:that )?(?:i|we) (?:booked|need|want|had)"),
     # What the last word wants came earlier: what else have you got; when does it get in
-    (Stop.CLOSED, rf"{OBJECT_FIRST} {DOER} (?:can )?{DOING}"),
+    (Stop.CLOSED, rf"{OBJECT_FIRST} {DOER} (?:{AUXILIARY} ){{0,3}}{DOING}"),
     (Stop.CLOSED, r"\w+est\b.* there is"),
     (Stop.CLOSED, rf"{WH}\b.*\b(?:{MODAL}|{BE})\b.* (?:get in|(?:that|it|one|flight) with)"),
     (Stop.CLOSED, rf"(?:where|which \w+|what (?:city|airport)) {MODAL} .* {MOVING} (?:to|from)"),

@@ -27,7 +27,7 @@ NICENESS = 1  # sending each packet on time goes first
 MAX_UNSENT_SOUNDS = 24
 MAX_UNSENT_SECONDS = 0.7
 LAG_SMOOTHING_SECONDS = 3
-MAX_LAG_SECONDS = 0.06  # past this, one more call would slow those in progress
+MAX_LAG_SECONDS = 0.15  # less is met whenever several callers happen to speak at once
 FRESH_LAG_SECONDS = 2
 
 Preparation = Callable[[Worker[Hearing]], Awaitable[None]]

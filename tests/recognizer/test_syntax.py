@@ -31,6 +31,7 @@ EXAMPLES = {
     Stop.CLOSED: (
         "what else have you got",
         "how long does it take",
+        "how long that one is going to take",
         "what time does that get in",
         "where does it leave from",
         "could we try saturday instead",
