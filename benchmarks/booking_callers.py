@@ -31,22 +31,37 @@ CITIES = (
 SURNAMES = ("miller", "garcia", "walker", "young", "lopez", "harris", "clark", "murphy", "wilson")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 OPENINGS = (
-    "Good afternoon, I'd like to book one seat on a flight from {origin} to {destination} on {day}",
-    "Hello, I have to get from {origin} to {destination} on {day}, if that's possible",
-    "Hi, I was wondering if you have any flights from {origin} to {destination}",
-    "Could you find me a flight that goes to {destination} on {day}, please",
+    "Good evening, I would like to reserve a seat from {origin} to {destination} for {day}",
+    "Hello there, can you help me find a flight from {origin} to {destination} on {day}",
+    "I am planning a trip from {origin} to {destination} and I need a flight",
+    "I need to be in {destination} on {day}, what flights do you have",
+    "Hi, my name is Sam and I want to fly from {origin} to {destination} on {day}",
 )
 SECOND_THOUGHTS = (
-    "Come to think of it, I would rather take something that leaves in the morning",
-    "Hang on, do you have any flights that leave some time in the afternoon",
+    "Now that I think about it, it would be better for me to leave in the morning",
+    "Is there anything that departs in the afternoon that you could show me",
+    "I forgot to say that I can only travel in the morning that day",
+    "Could we look at the flights that leave in the afternoon, please",
+    "Wait, I would really like to get a flight in the morning if I can",
 )
 ASIDES = (
-    "I'd also like to know how long the first flight is going to take",
-    "One more question, do they serve any food on the first flight",
+    "Do you happen to know how many hours the first flight lasts",
+    "Can you tell me what time the first flight gets there",
+    "I was wondering how long I would be on the first flight",
+    "And how much would a ticket on the first flight cost me",
+    "Please tell me what kind of plane they use on the first flight",
+    "Will there be something to eat if I take the first flight",
+    "Does the first flight make any stops along the way",
+    "Could you remind me which airline the first flight is with",
+    "I would like to know whether a meal is included on the first flight",
+    "What time did you say that the first flight leaves",
 )
 CHOICES = (
-    "Very good, then I would like to take the first flight",
-    "Thank you, I think the first one will be fine for me",
+    "That sounds fine, so I'll go with the first one",
+    "Great, please put me on the first flight that you mentioned",
+    "Okay, I have decided that I want the first one",
+    "Well then, the first flight is the one that I would like",
+    "Fine, let me have the first one on your list, please",
 )
 KINDS = {
     None: "open request",
@@ -135,15 +150,15 @@ def make_goal(number, scripts=None):
         "depart_date": f"I want to leave on {said_day}",
         "passengers": "just one person",
         "second thoughts": pick(SECOND_THOUGHTS),
-        "choice": pick(CHOICES, script // 2),
+        "choice": pick(CHOICES),
         "confirm": pick(("Yes, please", "Yes, that's right", "Yes, that sounds good")),
         "surname": " ".join(f"{letter.upper()}." for letter in chance.choice(SURNAMES)),
         "phone": "My phone number is " + " ".join(DIGITS[int(digit)] for digit in phone),
         "aside": pick(ASIDES),
-        "other aside": pick(ASIDES, 1),
+        "other aside": pick(ASIDES, len(VOICES)),
         "goodbye": "No, that's all I need today, thank you very much. Goodbye",
     }
-    voice = pick(VOICES)
+    voice = pick(VOICES, script // len(VOICES))
     clips = {asked: _spoken(text, voice) for asked, text in texts.items()}
     return Goal(f"caller{number}", origin, destination, day, phone, clips, _hiss(voice))
 

@@ -44,7 +44,6 @@ ON_TIME_SECONDS = 0.01
 ON_TIME_SHARE = 0.99
 SIGNIFICANCE = 0.05
 SLOW_SECONDS = 0.7
-JOINING_SECONDS = 20
 CALL_SECONDS = 90
 LAST_REPLY_SECONDS = 3
 SHORT_CALL_SECONDS = 60
@@ -168,10 +167,10 @@ class Callers:
                 await asyncio.sleep(SHORT_CALL_SECONDS)
 
     async def grow_to(self, count):
-        newcomers = count - len(self.tasks)
-        for _ in range(newcomers):
+        """At the pace of a steady load, so that callers are at all points of their calls."""
+        for _ in range(count - len(self.tasks)):
             self.tasks.append(asyncio.create_task(self.one_at_a_time()))
-            await asyncio.sleep(JOINING_SECONDS / newcomers)
+            await asyncio.sleep(CALL_SECONDS / count)
 
     async def watch(self, calls_at_once, waiting):
         start, cpu, weights = time.monotonic(), cpu_seconds(self._server), []
@@ -261,8 +260,7 @@ async def climb(stack, server, channel, goals, loads, arguments):
 
 def measure_stack(stack, loads, arguments, core):
     """Both stacks get the same goals."""
-    step_seconds = JOINING_SECONDS + arguments.step_seconds + LAST_REPLY_SECONDS
-    repeats = math.ceil(sum(loads) * step_seconds / SHORT_CALL_SECONDS)
+    repeats = math.ceil(sum(loads) * (CALL_SECONDS + arguments.step_seconds) / CALL_SECONDS)
     count = arguments.calls_alone + max(loads, default=0) + repeats
     goals = [make_goal(number, scripts=arguments.calls_alone) for number in range(count)]
     gc.disable()  # a collection would hold up the callers' packets
@@ -331,7 +329,7 @@ def ratios(ours, reference):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    steps = {"ours": [16, 20, 24, 28, 32, 40, 50], "reference": [3, 4, 5, 6, 7, 8]}
+    steps = {"ours": [12, 16, 20, 24], "reference": [3, 4, 5, 6]}
     for stack, loads in steps.items():
         parser.add_argument(f"--{stack}", type=int, nargs="*", default=loads, help="calls at once")
     parser.add_argument("--only", choices=steps)

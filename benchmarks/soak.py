@@ -25,7 +25,7 @@ from tests.support.sip_phone import CallRefusedError
 
 RUDE_SHARE = 0.25
 KEPT = "never let go"
-JOINING_SECONDS = 30
+JOINING_SECONDS = 90
 SAMPLE_SECONDS = 5
 WARM_MINUTES = 5
 EMPTYING_SECONDS = 60  # a caller who has vanished is given up after 47 s

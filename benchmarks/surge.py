@@ -21,7 +21,6 @@ from benchmarks.calls import (
     print_table,
 )
 
-JOINING_SECONDS = 30  # so that the callers are not all at the same point of their calls
 SURGE_SECONDS = 5
 QUICK_MS = 100
 
@@ -37,7 +36,7 @@ async def watch(server, seconds):
 
 async def surge(server, channel, goals, calls, seconds):
     callers = crowd.Crowd(server.sip_port, await crowd.listen_to(channel), goals)
-    await callers.grow(calls, JOINING_SECONDS)
+    await callers.grow(calls, CALL_SECONDS)  # so that they are at all points of their calls
     full = await watch(server, seconds)
     _, flooded = await asyncio.gather(
         callers.grow(2 * calls, SURGE_SECONDS), watch(server, seconds)
