@@ -14,6 +14,7 @@ FOUND = 0.85
 """The probability of a span that the tagger missed and a rule found."""
 LEAD_IN = 5
 """The most words that are taken to introduce a name: "okay my last name is"."""
+_IDIOMS = {("second", "thought"), ("second", "thoughts")}  # whose first word is no value
 
 
 def repaired(spans: Iterable[Mention], words: Words, slots: Slots) -> list[Mention]:
@@ -23,7 +24,7 @@ def repaired(spans: Iterable[Mention], words: Words, slots: Slots) -> list[Menti
         reached = whole[-1].end if whole else 0
         kind = slots.rules[span.slot].kind
         start, end = max(span.start, reached), span.end
-        if start >= end:
+        if start >= end or words[start : start + 2] in _IDIOMS:
             continue
         if kind is Kind.NAME:
             joins = slots.names[span.slot].joins

@@ -126,6 +126,7 @@ my last name is Smith and I leave from J F K | origin=New York origin_airport=JF
 surname > wait, I meant from J F K | origin=New York origin_airport=JFK
 surname > s m i t h and 617 555 0100 | phone=6175550100 surname=smith
 surname > b e double uh l | surname=bell
+choice > on second thought, leave in the morning | depart_after=05:00 depart_before=11:59
 surname > s m i t h and make it first class | cabin=first surname=smith
 confirm > no, my name is spelled n for nancy go for ocean v for victor a for adam k for kilo | surname=novak
 choice > could you tell me what you have that leaves later | shift=later
