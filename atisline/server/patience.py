@@ -29,9 +29,10 @@ BARE_MONTH = re.compile(rf"(?<!\bin )\b(?:{'|'.join(MONTHS)})$")  # "in June" aw
 # These are whole in one word, while "okay" leads up to something.
 FOR_LONE_WORDS = {"help": 5.0, "more": 3.5, REPEAT: 3.0, AFFIRM: 1.5, DENY: 1.5, ACKNOWLEDGE: -1.5}
 # The pause that ends a turn, by those odds. Few pauses inside a sentence last over 0.9 s, and
-# one of under half a second does not yet feel slow.
-ENDING_ODDS = (-7.0, -3.0, -0.21, -0.2, 1.69, 1.7)
-ENDING_SECONDS = (1.8, 1.0, 0.95, 0.46, 0.46, CONSIDER_SECONDS)
+# one of under half a second does not yet feel slow. Whole turns far outnumber long pauses inside
+# one, so the long wait is kept for odds that one whole turn in thirty falls under.
+ENDING_ODDS = (-7.0, -3.0, -1.21, -1.2, 1.69, 1.7)
+ENDING_SECONDS = (1.8, 1.0, 0.95, 0.48, 0.48, CONSIDER_SECONDS)
 
 BRIEF_SECONDS = 0.8
 COUGH_SECONDS = 0.3
