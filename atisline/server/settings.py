@@ -16,7 +16,7 @@ from atisline.recognizer.settings import RecognizerSettings
 from atisline.telephony.settings import TelephonySettings
 from atisline.tts.settings import VoiceSettings
 
-CALLS_A_CORE = 20  # what a core carries without slowing replies: see docs/performance.md
+CALLS_A_CORE = 16  # what a core carries without slowing replies: see docs/performance.md
 CALLS_A_NODE = 50  # one event loop moves all their packets, however many cores there are
 
 

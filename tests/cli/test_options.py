@@ -68,7 +68,7 @@ def test_a_mistake_is_named_with_its_file(read, text, cause):
         read(text)
 
 
-@pytest.mark.parametrize(("cores", "calls"), [(1, 20), (2, 40), (16, 50)])
+@pytest.mark.parametrize(("cores", "calls"), [(1, 16), (2, 32), (8, 50)])
 def test_the_limit_on_calls_is_what_the_cores_can_carry(read, monkeypatch, cores, calls):
     monkeypatch.setattr("atisline.server.settings.core_count", lambda: cores)
     assert read("").max_calls == calls
