@@ -7,6 +7,7 @@ import numpy as np
 
 from atisline.audio.clip import Samples
 from atisline.audio.echo import Signal
+from atisline.audio.quiet import QUIETEST_POWER
 from atisline.audio.silero import WINDOW_SAMPLES as WINDOW_SAMPLES
 from atisline.audio.silero import Silero
 
@@ -26,7 +27,6 @@ LEAD_IN_WINDOWS = 3
 VOICE_OVER_NOISE = 4.0
 LOUD_OVER_NOISE = 30.0
 CLEAR_OVER_NOISE = 500.0
-QUIETEST_POWER = 4.0
 VOICE_DECAY = 0.98
 # A turn may begin with a long "s" or "w", which Silero suspects for a moment and then doubts.
 ONSET_WINDOWS = 4
