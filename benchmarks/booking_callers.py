@@ -206,9 +206,8 @@ async def place_call(port, tap, outcome):
             outcome.phone = phone
             try:
                 await phone.listen(QUIET_SECONDS)
-                while not phone.ended.is_set() and outcome.said.total() < MAX_TURNS:
-                    if await _take_turn(phone, tap, outcome) == "goodbye":
-                        break
+                while not phone.ended.is_set() and not is_over(tap, outcome):
+                    await _take_turn(phone, tap, outcome)
             finally:
                 outcome.seconds = time.monotonic() - outcome.began_at
                 outcome.timing()
@@ -217,6 +216,12 @@ async def place_call(port, tap, outcome):
         outcome.is_refused = True
     except TimeoutError:
         outcome.transcript.append("(no answer)")
+
+
+def is_over(tap, outcome):
+    """Either side has said goodbye, or the caller has had enough."""
+    is_dismissed = tap.steps[outcome.goal.caller_id][-1]["text"].endswith("Goodbye.")
+    return is_dismissed or outcome.said["goodbye"] or outcome.said.total() >= MAX_TURNS
 
 
 def _next_move(steps, outcome):
@@ -257,7 +262,6 @@ async def _take_turn(phone, tap, outcome):
         outcome.longest_gaps.append(await _hear_out(phone, first, steps, longest))
     else:
         await _hear_out(phone, first, steps)
-    return move
 
 
 async def _until(is_so, seconds=PATIENCE_SECONDS):

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.booking_callers import IRREVERSIBLE, MAX_TURNS, Outcome, Tap, make_goal, place_call
+from benchmarks.booking_callers import IRREVERSIBLE, Outcome, Tap, is_over, make_goal, place_call
 from benchmarks.calls import is_booked, started
 from tests.support.typed_booking import code_in
 
@@ -55,8 +55,7 @@ class Crowd:
         """It was refused, left in silence or cut off. Being misheard is counted apart."""
         if outcome.is_refused or "(no answer)" in outcome.transcript:
             return True
-        is_over = self._tap.steps[outcome.goal.caller_id][-1]["text"].endswith("Goodbye.")
-        return not (is_over or outcome.said["goodbye"] or outcome.said.total() >= MAX_TURNS)
+        return not is_over(self._tap, outcome)
 
     def failures(self, outcomes):
         failed = list(filter(self.has_failed, outcomes))
