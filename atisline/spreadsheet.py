@@ -25,6 +25,9 @@ BLOCK_BYTES = 2**20
 
 Layout = Sequence[Sequence[str]]  # the columns that a header must have, each by any of its names
 
+_TOTAL = re.compile(r"(grand |sub-?)?totals?[\W\d]*", re.IGNORECASE)
+_FIGURE = re.compile(r"[\W\d]*(\d [a-z]+)?")  # nothing, "$1,200.50" or "16 airlines"
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -61,18 +64,31 @@ class Sheet:
         )
 
 
-def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The trimmed cells under the named columns. An optional column that is missing is empty."""
+def read_rows(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), *, skip_totals: bool = False
+) -> list[Row]:
+    """The trimmed cells under the named columns. An optional column that is missing is empty.
+
+    `skip_totals` is not for tables in which "Total" can be an entry, such as sentences or albums.
+    """
     sheet = open_sheet(path, [[(name,) for name in required]])
     refuse_if_longer(path, MAX_TABLE_LINES)
     positions = {name: sheet.position(name) for name in (*required, *optional)}
     rows = []
     for line, cells in sheet.rows:
+        if skip_totals and is_total(cells):
+            continue
         named = {name: "" if at is None else cells[at].strip() for name, at in positions.items()}
         rows.append(Row(path, line, named))
         if excess := sheet.excess(cells):
             raise rows[-1].error(excess)
     return rows
+
+
+def is_total(cells: Sequence[str]) -> bool:
+    """Whether a row says "Total" and has only figures beside it. A lone column has no totals."""
+    worded = [text for text in map(str.strip, cells) if not _FIGURE.fullmatch(text)]
+    return len(cells) > 1 and len(worded) == 1 and _TOTAL.fullmatch(worded[0]) is not None
 
 
 def open_sheet(path: Path, layouts: Sequence[Layout], hint: str = "") -> Sheet:

@@ -81,3 +81,12 @@ def test_too_many_lines_are_refused_before_any_row_is_read(tmp_path, monkeypatch
     assert len(read(tmp_path, f"city{end}" + f"Paris{end}" * 9)) == 9
     with pytest.raises(UserError, match="limit of 10 lines"):
         read(tmp_path, f"city{end}too,wide{end}" + f"Paris{end}" * 9)
+
+
+@pytest.mark.parametrize("total", ["Total", "Sub-total:,12", ",TOTAL (2)", 'Totals,"$1,200.50"'])
+def test_totals_are_skipped_on_request(tmp_path, total):
+    path = tmp_path / "airlines.csv"
+    path.write_text(f"name,code\nTotal,9E\n{total}\nTotal Air,\n")
+    assert len(read_rows(path, ["name"])) == 3
+    kept = read_rows(path, ["name"], skip_totals=True)
+    assert [row["name"] for row in kept] == ["Total", "Total Air"]

@@ -34,7 +34,11 @@ class Name:
 def read_table(folder: Path, rule: ListRule) -> list[TableRow]:
     columns = (rule.name, rule.spelled, rule.within, rule.parts_column, "aliases", "weight")
     optional = [column for column in columns if column]
-    rows = [row for file in rule.files for row in read_rows(folder / file, [rule.value], optional)]
+    rows = [
+        row
+        for file in rule.files
+        for row in read_rows(folder / file, [rule.value], optional, skip_totals=True)
+    ]
     for row in rows:
         if not spoken(row[rule.value]):
             raise row.error(f"{rule.value} is empty")

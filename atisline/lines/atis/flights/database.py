@@ -113,9 +113,8 @@ class FlightDatabase:
         if airport := catalog.airports.get(key):
             place = "" if airport.city in airport.name else f" in {airport.city}"
             found.append(Code(key, "airport", f"{airport.name} Airport{place}"))
-        types = [catalog.aircraft.get(key)] if key in catalog.aircraft else []
-        if not types and any(map(str.isdigit, key)) and len(key) > 2:
-            types = [catalog.aircraft.get(like) for like in catalog.aircraft_like(key)]
+        may_be_a_model = key not in catalog.aircraft and len(key) > 2 and any(map(str.isdigit, key))
+        types = map(catalog.aircraft.get, catalog.aircraft_like(key) if may_be_a_model else [key])
         found += [Code(kind.code, "aircraft", kind.name) for kind in types if kind]
         return tuple(found)
 

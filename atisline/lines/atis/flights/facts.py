@@ -4,8 +4,9 @@ Those under demonstration/ are made up, and count only while the flights are a d
 """
 
 import dataclasses
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -26,6 +27,8 @@ POSITION = ("time_zone", "latitude", "longitude")
 
 Records = list[dict[str, Any]]
 
+read_facts = partial(read_rows, skip_totals=True)
+
 
 class CodeKind(StrEnum):
     FARE = "fare"
@@ -44,8 +47,8 @@ class Facts:
         self.folder = folder
         self.key = facts_key(folder)
         self._demonstration = demonstration
-        self._cities = dict(self._read_cities())
-        rows = read_rows(folder / "airports.csv", ["code"], ["name", *POSITION])
+        self._cities = self._read_cities()
+        rows = read_facts(folder / "airports.csv", ["code"], ["name", *POSITION])
         self._airports = {airport.code: airport for airport in map(_corrected, rows)}
         self._downtown_miles: dict[str, int | None] = {}
         self._transport = self._read_transport()
@@ -110,12 +113,16 @@ class Facts:
     def _rows(self, name: str, required: list[str], optional: list[str]) -> list[Row]:
         """The made-up rows come first, so that the operator's own replace them."""
         folders = [self.folder / "demonstration"] * self._demonstration + [self.folder]
-        return [row for folder in folders for row in read_rows(folder / name, required, optional)]
+        return [row for folder in folders for row in read_facts(folder / name, required, optional)]
 
-    def _read_cities(self) -> Iterator[tuple[tuple[str, str], list[str]]]:
-        for row in read_rows(self.folder / "cities.csv", ["city", "region", "airports"]):
+    def _read_cities(self) -> dict[tuple[str, str], list[str]]:
+        """A city may have a row for each of its airports."""
+        found: dict[tuple[str, str], list[str]] = {}
+        for row in read_facts(self.folder / "cities.csv", ["city", "region", "airports"]):
             city = cell(row, "city", cells.name), cell(row, "region", cells.name)
-            yield city, cell(row, "airports", airport_codes)
+            codes = found.setdefault(city, [])
+            codes += [code for code in cell(row, "airports", airport_codes) if code not in codes]
+        return found
 
     def _read_airlines(self) -> dict[str, str]:
         # A code can have changed hands since the demonstration's airline flew, so its name wins.

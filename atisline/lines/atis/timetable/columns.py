@@ -69,6 +69,7 @@ SERVICE: dict[str, Callable[[str], Any]] = {
     **{f"fare_{cabin}": cells.money for cabin in Cabin},
     **{f"seats_{cabin}": cells.count for cabin in Cabin},
 }
+NADI = "NAN"  # an airport in Fiji; an empty cell is exported as "NaN" or "nan"
 
 
 class Column(dict[str, Any]):
@@ -86,7 +87,7 @@ class Column(dict[str, Any]):
         return None if self.position is None else self[row[self.position]]
 
     def __missing__(self, text: str) -> Any:
-        if cells.is_blank(text):
+        if cells.is_blank(text) and text.strip() != NADI:
             if self._required:
                 raise ValueError(f"{self._name} is missing")
             value = None

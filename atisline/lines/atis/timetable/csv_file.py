@@ -12,7 +12,7 @@ from atisline.lines.atis.timetable.draft import Draft, Period, Source
 from atisline.lines.tables import cells, dates
 from atisline.lines.tables.date_order import DateOrder
 from atisline.lines.tables.dates import FIRST_DAY, LAST_DAY, MINUTES_A_DAY, AmbiguousDateError
-from atisline.spreadsheet import Sheet, open_sheet, sheet_without_header
+from atisline.spreadsheet import Sheet, is_total, open_sheet, sheet_without_header
 
 _DATA_EXPO_ROW = re.compile(r"\d{4}([,;\t])\d\d?\1\d\d?\1[1-7]\1")
 _LEGAL_FORM = re.compile(r"(,? (Inc|Co|Corp|Corporation|LLC|Ltd)\b| d/b/a | \().*")
@@ -42,9 +42,18 @@ def _read_airline_names(sheet: Sheet, draft: Draft) -> None:
         missing = [names[0] for names in columns.FLIGHT_LAYOUT if sheet.position(*names) is None]
         raise UserError(f"{sheet.path}: the header lacks {', '.join(missing)}")
     code, name = (sheet.position(*names) or 0 for names in columns.AIRLINE_LAYOUT)
-    for _, row in sheet.rows:
-        if (short_name := _LEGAL_FORM.sub("", row[name].strip())) and short_name.isprintable():
-            draft.airline_names.setdefault(row[code].strip().upper(), short_name)
+    for line, row in sheet.rows:
+        if is_total(row):
+            continue
+        if excess := sheet.excess(row):
+            draft.problem(sheet.path, line, excess)
+        try:
+            airline = cells.airline_code(row[code])
+            short_name = cells.name(_LEGAL_FORM.sub("", cells.tidy(row[name])))
+        except ValueError:  # BTS lists a code's former owners as "PA (1)"
+            draft.remark(sheet.path, line, "left out, as it is not an airline's code and name")
+        else:
+            draft.airline_names.setdefault(airline, short_name)
 
 
 class _FlightRows:
@@ -91,7 +100,8 @@ class _FlightRows:
             try:
                 self._add(line, row)
             except ValueError as error:
-                draft.problem(sheet.path, line, error)
+                if not is_total(row):
+                    draft.problem(sheet.path, line, error)
 
     def _add(self, line: int, row: list[str]) -> None:
         if excess := self._sheet.excess(row):
@@ -161,6 +171,6 @@ def _period(weekdays: int | None, day: int | None, first: int | None, last: int 
     period = Period(day or first or FIRST_DAY, day or last or LAST_DAY, weekdays or EVERY_DAY)
     if period.last_day < period.first_day:
         raise ValueError("last_date is before first_date")
-    if period.first_flown() is None:
+    if not period.is_ever_flown():
         raise ValueError("none of its dates falls on one of its days")
     return period

@@ -11,14 +11,13 @@ from itertools import combinations
 from zoneinfo import ZoneInfo
 
 from atisline.errors import UserError
-from atisline.lines.atis.flights.facts import Facts, airport_codes
+from atisline.lines.atis.flights.facts import Facts, airport_codes, read_facts
 from atisline.lines.atis.flights.geography import miles_between
 from atisline.lines.atis.flights.model import Airport, Meal
 from atisline.lines.atis.flights.schedule import EVERY_DAY, WEEKLY, Flight
 from atisline.lines.tables import cells
 from atisline.lines.tables.cells import cell
 from atisline.lines.tables.dates import FIRST_DAY, LAST_DAY, MINUTES_A_DAY
-from atisline.spreadsheet import read_rows
 
 EDITION = "2"  # raise it when the same tables give other flights
 
@@ -94,7 +93,7 @@ class _Network:
         folder = facts.folder / "demonstration"
         self.sizes = {
             cell(row, "code", self._airport): cell(row, "size", cells.one_of(Size))
-            for row in read_rows(folder / "airports.csv", ["code", "size"])
+            for row in read_facts(folder / "airports.csv", ["code", "size"])
         }
         self._carriers = [
             Carrier(
@@ -103,7 +102,7 @@ class _Network:
                 cell(row, "hubs", self._hubs),
                 cell(row, "fleet", self._fleet),
             )
-            for row in read_rows(folder / "airlines.csv", ["code", "kind", "hubs", "fleet"])
+            for row in read_facts(folder / "airlines.csv", ["code", "kind", "hubs", "fleet"])
         ]
         self._numbers: dict[str, set[int]] = {carrier.code: set() for carrier in self._carriers}
         self._hub_miles = {

@@ -49,9 +49,12 @@ class Period(NamedTuple):
         bits = self.weekdays << days % 7
         return Period(self.first_day + days, self.last_day + days, (bits | bits >> 7) & EVERY_DAY)
 
-    def first_flown(self) -> int | None:
-        days = range(self.first_day, min(self.last_day + 1, self.first_day + 7))
-        return next((day for day in days if weekday_bit(day) & self.weekdays), None)
+    def days_flown(self) -> Iterator[int]:
+        days = range(self.first_day, self.last_day + 1) if self.weekdays else ()
+        return (day for day in days if weekday_bit(day) & self.weekdays)
+
+    def is_ever_flown(self) -> bool:
+        return any(self.days_flown())
 
 
 class Route(NamedTuple):
@@ -197,7 +200,7 @@ class Draft:
         flight, other, path = entry.flight, earlier.flight, entry.source.path
         last_day = min(flight.last_day, other.last_day)
         shared = Period(flight.first_day, last_day, flight.weekdays & other.weekdays)
-        if shared.first_flown() is None:
+        if not shared.is_ever_flown():
             return entry
         if flight == other:
             self.remark(path, entry.line, "repeats another row, and is taken once")

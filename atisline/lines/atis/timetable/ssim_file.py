@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from atisline.lines.atis.flights.model import Cabin
-from atisline.lines.atis.flights.schedule import day_and_minute, instant, weekday_bit
+from atisline.lines.atis.flights.schedule import day_and_minute, instant
 from atisline.lines.atis.timetable import spellings
 from atisline.lines.atis.timetable.draft import Draft, Period, Source
 from atisline.lines.tables import cells, dates
@@ -133,10 +133,8 @@ class _Legs:
         if every_weeks == 1:
             yield period
             return
-        for day in range(period.first_day, self._bounded(period).last_day + 1):
-            if (day - period.first_day) // 7 % every_weeks == 0 and weekday_bit(
-                day
-            ) & period.weekdays:
+        for day in self._bounded(period).days_flown():
+            if (day - period.first_day) // 7 % every_weeks == 0:
                 yield Period(day, day)
 
 
@@ -159,7 +157,7 @@ def _period(record: str) -> Period:
         _field(record, "last date", _last_day),
         _field(record, "days", spellings.weekdays),
     )
-    if period.first_flown() is None:
+    if not period.is_ever_flown():
         raise ValueError("no date of its period falls on one of its days")
     return period
 
@@ -187,9 +185,7 @@ def _seasons(zone: str, period: Period, utc_minute: int) -> list[tuple[Period, i
         local_day, minute = day_and_minute(zone, instant("UTC", day, utc_minute))
         return (local_day - day) * MINUTES_A_DAY + minute
 
-    days = range(period.first_day, period.last_day + 1)
-    flown = (day for day in days if weekday_bit(day) & period.weekdays)
-    runs = [(minute, list(run)) for minute, run in groupby(flown, local_minute)]
+    runs = [(minute, list(run)) for minute, run in groupby(period.days_flown(), local_minute)]
     return [(Period(run[0], run[-1], period.weekdays), minute) for minute, run in runs]
 
 

@@ -118,3 +118,9 @@ def test_a_faulty_table_is_named_with_its_line(data, file, text, message):
     (data / file).write_text(text)
     with pytest.raises(UserError, match=f"{file}, {message}"):
         Facts(data, demonstration=True)
+
+
+def test_a_city_may_have_a_row_for_each_airport(data):
+    (data / "cities.csv").write_text("city,region,airports\nGotham,NY,JFK\nGotham,NY,LGA\n")
+    facts = Facts(data, demonstration=False)
+    assert [facts.airport(code).city for code in ("JFK", "LGA")] == ["Gotham", "Gotham"]

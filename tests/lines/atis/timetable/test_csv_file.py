@@ -3,9 +3,11 @@ from datetime import date
 import pytest
 
 from atisline.errors import UserError
+from atisline.lines.atis.flights.facts import Facts
 from atisline.lines.atis.timetable.draft import MAX_PROBLEMS
+from atisline.lines.atis.timetable.files import read_timetable
 from atisline.lines.tables.date_order import DateOrder
-from tests.support.airline import read_text
+from tests.support.airline import DATA, NOW, read_text
 
 HEADER = "airline,flight,origin,destination,departs,arrives,date,days,first_date,last_date,fare\n"
 CLEAN = HEADER + (
@@ -121,3 +123,23 @@ def test_published_data_may_have_a_flight_twice_in_a_day(tmp_path):
     )
     assert [flight.departs for flight in timetable.flights] == [8 * 60]
     assert "line 3: a flight's second departure" in timetable.remarks[0]
+
+
+def test_nadi_is_an_airport_and_not_an_empty_cell(tmp_path):
+    text = HEADER + "FJ,411,NAN,SYD,09:00,12:30,,daily\n"
+    assert read_text(tmp_path, text).flights[0].origin == "NAN"
+    with pytest.raises(UserError, match="origin is missing"):
+        read_text(tmp_path, text.replace("NAN", "NaN"))
+
+
+def test_a_list_of_airlines_gives_only_whole_names_of_valid_codes(tmp_path):
+    paths = [tmp_path / "flights.csv", tmp_path / "airlines.csv"]
+    arguments = paths, Facts(DATA, demonstration=False), NOW.date()
+    paths[0].write_text(CLEAN)
+    paths[1].write_text("Code,Description\nPA (1),Pan Am\nua,United Air Lines Inc.\n")
+    timetable = read_timetable(*arguments)
+    assert timetable.airline_names == {"UA": "United Air Lines"}
+    assert "airlines.csv, line 2: left out" in timetable.remarks[0]
+    paths[1].write_text("Code,Description\nUA,Land, Sea and Air\n")
+    with pytest.raises(UserError, match="line 2: 3 cells, but 2 columns"):
+        read_timetable(*arguments)
