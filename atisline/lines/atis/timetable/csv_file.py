@@ -40,7 +40,10 @@ def _open(path: Path) -> Sheet:
 def _read_airline_names(sheet: Sheet, draft: Draft) -> None:
     if sum(map(bool, sheet.columns)) > len(columns.AIRLINE_LAYOUT):
         missing = [names[0] for names in columns.FLIGHT_LAYOUT if sheet.position(*names) is None]
-        raise UserError(f"{sheet.path}: the header lacks {', '.join(missing)}")
+        raise UserError(
+            f"{sheet.path}: for flights, the header lacks {', '.join(missing)}. "
+            "A list of airlines may have only two columns, the code and the name"
+        )
     code, name = (sheet.position(*names) or 0 for names in columns.AIRLINE_LAYOUT)
     for line, row in sheet.rows:
         if is_total(row):

@@ -143,3 +143,6 @@ def test_a_list_of_airlines_gives_only_whole_names_of_valid_codes(tmp_path):
     paths[1].write_text("Code,Description\nUA,Land, Sea and Air\n")
     with pytest.raises(UserError, match="line 2: 3 cells, but 2 columns"):
         read_timetable(*arguments)
+    paths[1].write_text("carrier,name,country\nUA,United,US\n")
+    with pytest.raises(UserError, match="list of airlines may have only two columns"):
+        read_timetable(*arguments)
