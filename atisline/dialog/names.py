@@ -11,6 +11,7 @@ from rapidfuzz.process import cdist
 
 from atisline.dialog.form import Field, Form
 from atisline.dialog.grounding import UNSURE_BELOW
+from atisline.models.cue_links import CUE_LINKS
 from atisline.models.meaning import Slot, Value
 
 CLEAR_FROM = 0.95
@@ -28,7 +29,7 @@ It counts for each try near it: a voice that is misheard twice is often misheard
 RUNNERS_UP = 3
 AS_A_WORD = 0.1
 RESEMBLES = 40
-CUES = ("in", "as", "for", "like")
+CUES = frozenset(link[-1] for link in CUE_LINKS)
 
 
 def with_said(heard: Slot, text: str, field: Field, *, was_wrong: bool = False) -> Slot:
@@ -37,7 +38,7 @@ def with_said(heard: Slot, text: str, field: Field, *, was_wrong: bool = False) 
     said = next((word for before, word in words if word in field.usual and before not in CUES), "")
     is_new = said not in ("", *dict(heard.ranked))
     # Letters with cue words are heard better than a name, and a word beside them is mostly debris.
-    has_cues = not set(CUES).isdisjoint(text.lower().split())
+    has_cues = not CUES.isdisjoint(text.lower().split())
     is_suspect = was_wrong and not has_cues and fuzz.ratio(said, str(heard.value)) >= RESEMBLES
     if not is_new or (heard.confidence >= UNSURE_BELOW and not is_suspect):
         return heard

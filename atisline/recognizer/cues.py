@@ -8,11 +8,13 @@ from collections import defaultdict
 from collections.abc import Container, Mapping
 from itertools import islice
 
+from atisline.models.cue_links import CUE_LINKS
 from atisline.recognizer.automaton import Automaton, Phrases
 from atisline.recognizer.engine import Words
 
-LINKS: Phrases = {("as", "in"): 6, ("for",): 4, ("like",): 1}
-CUED = re.compile(r"(?<!\S)([a-z])\s(?:as\sin|for|like)\s(?:x\sray|\S+)")
+LINKS: Phrases = {link: weight for link, weight in CUE_LINKS.items() if weight}
+_ANY_LINK = "|".join(r"\s".join(link) for link in LINKS)
+CUED = re.compile(rf"(?<!\S)([a-z])\s(?:{_ANY_LINK})\s(?:x\sray|\S+)")
 """Its group is the letter."""
 USUAL_SHARE = 0.6
 OTHERS_FOR_A_LETTER = 300

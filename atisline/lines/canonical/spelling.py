@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.numbers import REPEATS, digit_runs, word_at
+from atisline.models.cue_links import CUE_LINKS
 
 _CODE_WORDS = """alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo
     lima mike november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray
@@ -18,7 +19,6 @@ RHYMING = ("bcdegptvz", "mn", "fsx", "ajk", "qu")
 _UNSPOKEN = """apostrophe hyphen dash slash space capital letter spelled spelt spelling that's that
     is it's it and then with the"""
 _ASIDES = frozenset(_UNSPOKEN.split())
-_LINKS = (("as", "in"), ("like", "in"), ("for",), ("like",), ("as",))
 CUE_AGAINST_RHYME, CUE_AGAINST_OTHER = 0.95, 0.55
 """How often a cue word is right where its letter was heard as one that rhymes, or as another."""
 ALL_CUED_FROM = 5
@@ -185,7 +185,7 @@ def _letter(words: Words, index: int, lone_links: Sequence[Words]) -> _Letter:
     alone = word if len(word) == 1 and word.isalpha() else _LETTER_OF.get(word, "")
     if words[index : index + 2] == ("x", "ray"):
         return _Letter(index, index + 2, alone)
-    for link in _LINKS if alone else lone_links:
+    for link in CUE_LINKS if alone else lone_links:
         cue = index + bool(alone) + len(link)
         if words[cue - len(link) : cue] == link and cue < len(words):
             end = cue + 1 + (words[cue : cue + 2] == ("x", "ray"))
