@@ -1,9 +1,10 @@
 """The act of a turn: the model's probabilities, joined with what the line's files make plain."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from atisline.lines.slot_file import ActRule
 from atisline.models.example import OUT_OF_SCOPE
+from atisline.models.meaning import Hypothesis
 from atisline.models.parse import Parse
 
 PLAIN = 0.7
@@ -44,6 +45,12 @@ def decided(
     return Parse(act, accepted, min(confidence, 1.0), parse.readings, own)
 
 
-def longest_seconds(text: str) -> float:
+def has_unheard_speech(
+    parse: Parse, hypotheses: Sequence[Hypothesis], rule: ActRule, *, has_values: bool
+) -> bool:
     """Longer speech had more in it: noise can leave only "right" of "that isn't spelled right"."""
-    return sum(SLOWEST_WORD_SECONDS + SLOWEST_LETTER_SECONDS * len(word) for word in text.split())
+    if parse.act not in rule.careful or has_values or not hypotheses:
+        return False
+    words = parse.readings[0].explanation.text.split()
+    longest = sum(SLOWEST_WORD_SECONDS + SLOWEST_LETTER_SECONDS * len(word) for word in words)
+    return hypotheses[0].seconds > longest

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from atisline.lines.acts import decided, longest_seconds
+from atisline.lines.acts import decided, has_unheard_speech
 from atisline.lines.canonical.candidate import Candidate, Words
 from atisline.lines.mentions import Mention, one_for_each_slot, tagged_in
 from atisline.lines.name_reader import UNLIKELY
@@ -79,20 +79,18 @@ class Interpreter:
         explanations = [_as_said(reading.explanation, originals) for reading in parse.readings]
         explanations.insert(0, explanations.pop(best))
         slots = pooled(filled)
-        acts, has_unheard_speech = self._slots.acts, False
+        acts, is_partly_heard = self._slots.acts, False
         if method == Method.BEST and parse.confidence > 0:
             threshold = model.combination.threshold
             parse = decided(parse, plain_acts, acts, threshold, has_values=bool(slots))
-            if parse.act in acts.careful and not slots and hypotheses:
-                longest = longest_seconds(parse.readings[0].explanation.text)
-                has_unheard_speech = hypotheses[0].seconds > longest
+            is_partly_heard = has_unheard_speech(parse, hypotheses, acts, has_values=bool(slots))
         if parse.act in acts.named and has_listed_name(slots, self._slots):
             parse = replace(parse, act=acts.named[parse.act])
         text = explanations[0].text
         words = self._normalizer.words(text, mend_typos=mend_typos)
         tags = _token_tags(mentions[best], words, len(text.split()))
         meaning = _meaning(parse, slots, tags, explanations)
-        if has_unheard_speech:
+        if is_partly_heard:
             return replace(meaning, accepted=False, has_unheard_speech=True)
         return meaning
 
