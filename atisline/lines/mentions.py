@@ -15,6 +15,8 @@ from atisline.models.parse import Reading
 
 EDITS = r"no|nope|sorry|wait|actually|rather|oops|correction|i meant?|make (that|it)|scratch that"
 CORRECTS = re.compile(rf"\b({EDITS})\b")
+NO_AGAIN = re.compile(r"((flights|ones|seats|tickets|please) )*((and|or|also) )*nor?")
+"""What stands between the values of "no Delta and no United"."""
 _SAID_IN_PIECES = (Kind.DATE, Kind.WINDOW, Kind.DIGITS, Kind.SPELLING)
 SPLICED = 0.7
 """How often a correction within a string of digits or letters is put in the right place."""
@@ -53,10 +55,11 @@ def one_for_each_slot(mentions: list[Mention], words: Words, slots: Slots) -> di
 def _combined(earlier: Mention, later: Mention, words: Words, slots: Slots) -> Mention:
     kind = slots.rules[later.slot].kind
     gap = words[earlier.end : later.start]
-    if CORRECTS.search(" ".join(gap)):
+    is_excluded = kind is Kind.NAME and later.slot in slots.exclusions
+    if CORRECTS.search(" ".join(gap)) and not (is_excluded and NO_AGAIN.fullmatch(" ".join(gap))):
         return _corrected(earlier, later, kind)
     probability = min(earlier.probability, later.probability)
-    if kind is Kind.NAME and later.slot in slots.exclusions:  # "not Delta or United"
+    if is_excluded:  # "not Delta or United"
         return later._replace(words=(*earlier.words, "or", *later.words), probability=probability)
     is_another = "or" in gap or ("and" in gap and kind in (Kind.DATE, Kind.NAME))
     if kind is Kind.NAME and slots.names[later.slot].only_qualifies(later.words):

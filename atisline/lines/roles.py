@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 
 from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.numbers import word_at
-from atisline.lines.mentions import CORRECTS, EDITS, Mention
+from atisline.lines.mentions import CORRECTS, EDITS, NO_AGAIN, Mention
 from atisline.lines.slot_file import Kind
 from atisline.lines.slots import Slots
 
@@ -43,11 +43,12 @@ def settle_roles(
     """Each span with the slot that it fills. What the caller refused ("not Boston") is gone."""
     settled: list[Mention] = []
     cued = _with_cued_roles(spans, words, slots, wanted)
+    in_a_row = refused_in_a_row(cued, words, slots)
     for at, mention in enumerate(cued):
         rule = slots.rules[mention.slot]
         previous = settled[-1] if settled else None
         gap = words[previous.end if previous else 0 : mention.start]
-        if is_refused(mention, words, slots):
+        if mention in in_a_row or is_refused(mention, words, slots):
             if rule.negated:
                 mention = mention._replace(slot=rule.negated)
             elif mention.slot not in slots.exclusions:
@@ -70,6 +71,39 @@ def is_refused(mention: Mention, words: Words, slots: Slots) -> bool:
         # Without that noun, "no, first class" is a correction.
         return word_at(words, mention.end) in ("flights", "ones", "seats", "tickets")
     return bool(_REFUSES.search(before))
+
+
+def refused_in_a_row(spans: list[Mention], words: Words, slots: Slots) -> set[Mention]:
+    """One "no" before a value corrects, but "no Delta, no United" rules both out."""
+    refused: set[Mention] = set()
+    for one, other in pairwise(spans):
+        gap = words[one.end : other.start]
+        if not NO_AGAIN.fullmatch(" ".join(gap)) or not _are_rivals(one, other, slots):
+            continue
+        rule, has_no = slots.rules[one.slot], word_at(words, one.start - 1) == "no"
+        # "No, Monday, no, Tuesday" and "not first class, no, economy" are changes of mind.
+        is_a_list = _can_be_excluded(one, slots) or gap != ("no",) or (has_no and rule.if_refused)
+        if is_a_list and (has_no or one in refused or is_refused(one, words, slots)):
+            refused |= {one, other}
+    return refused
+
+
+def _are_rivals(one: Mention, other: Mention, slots: Slots) -> bool:
+    """Whether they are of one sort, or of sorts that callers rule out, and not one said twice."""
+    if all(a == b for a, b in zip(one.words, other.words, strict=False)):
+        return False
+    first, second = slots.rules[one.slot], slots.rules[other.slot]
+    if first.kind is Kind.KEYWORD:
+        is_one_sort = one.slot == other.slot
+    else:
+        is_one_sort = (first.kind, first.list) == (second.kind, second.list)
+    return is_one_sort or all(
+        _can_be_excluded(own, slots) or slots.rules[own.slot].if_refused for own in (one, other)
+    )
+
+
+def _can_be_excluded(mention: Mention, slots: Slots) -> bool:
+    return bool(slots.rules[mention.slot].negated) or mention.slot in slots.exclusions
 
 
 def follows_minimum(start: int, words: Words) -> bool:

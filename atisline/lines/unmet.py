@@ -8,7 +8,7 @@ from atisline.lines.canonical.candidate import Words
 from atisline.lines.canonical.dates import is_span_of_days, names_a_day, with_month_of
 from atisline.lines.canonical.numbers import amounts
 from atisline.lines.mentions import CORRECTS, Mention
-from atisline.lines.roles import MINIMUM, follows_minimum, is_refused
+from atisline.lines.roles import MINIMUM, follows_minimum, is_refused, refused_in_a_row
 from atisline.lines.slot_file import Kind
 from atisline.lines.slots import Slots
 from atisline.lines.spans import FOUND
@@ -32,12 +32,19 @@ def exposed(spans: list[Mention], words: Words, slots: Slots) -> list[Mention]:
     spans = [piece for span in spans for piece in _pieces(span, words, slots)]
     if not _REFUSING.search(" ".join(words)):
         return spans
+    passed_over: list[Mention] = []
     for slot in (slot for slot, rule in slots.rules.items() if rule.if_refused):
         for start, end in _wordings(slot, words, slots):
             found = Mention(slot, start, end, words[start:end], FOUND)
-            if not any(map(found.overlaps, spans)) and is_refused(found, words, slots):
+            if any(map(found.overlaps, spans)):
+                continue
+            if is_refused(found, words, slots):
                 spans.append(found)
-    return sorted(spans, key=lambda span: span.start)
+            elif not any(map(found.overlaps, passed_over)):
+                passed_over.append(found)
+    every = sorted(spans + passed_over, key=lambda span: span.start)
+    in_a_row = refused_in_a_row(every, words, slots)
+    return [span for span in every if span in spans or span in in_a_row]
 
 
 def without_unmet(

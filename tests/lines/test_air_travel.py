@@ -259,12 +259,39 @@ def test_a_refused_value_is_never_taken_as_wanted(line, refusal):
         ("not Delta, not United", "DL | UA", None),
         ("anything but Delta, United or American", "DL | UA | AA", None),
         ("not Delta but United", "DL", "UA"),
+        ("no Delta, no United", "DL | UA", None),
+        ("no delta no united no american", "DL | UA | AA", None),
+        ("no delta and no united", "DL | UA", None),
+        ("no delta flights no united flights", "DL | UA", None),
+        ("not delta not united", "DL | UA", None),
+        ("not delta no united", "DL | UA", None),
+        ("neither delta nor united", "DL | UA", None),
+        ("no delta no united just american", "DL | UA", "AA"),
     ],
 )
 def test_each_airline_that_is_ruled_out_is_avoided(line, said, avoided, wanted):
     values = hear(line, f"flights from Boston to Denver tomorrow {said}").values
     assert (values["avoid_airline"], values.get("airline")) == (avoided, wanted)
     assert "wish" not in values
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("no Delta, no United", "avoid_airline=DL | UA"),
+        ("no first class no business class", "wish=a cabin to avoid"),
+        ("no mornings no evenings", "wish=a time to avoid"),
+        ("no delta no first class", "avoid_airline=DL wish=a cabin to avoid"),
+        ("no monday and no tuesday", ""),
+        ("no, United", "airline=UA"),
+        ("no united no united airlines", "airline=UA"),
+        ("no delta no wait united", "airline=UA"),
+        ("no delta or no united", "avoid_airline=DL | UA"),
+        ("no monday no tuesday", "depart_date=2019-03-05"),
+    ],
+)
+def test_a_repeated_no_refuses_unless_it_corrects(line, said, expected):
+    assert values(hear(line, said, "confirm")) == expected
 
 
 def test_tags_follow_the_typed_tokens(line):
