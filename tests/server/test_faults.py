@@ -54,6 +54,27 @@ def test_after_a_dead_decoder_and_voice_the_call_goes_on_where_it_was(line):
     asyncio.run(call())
 
 
+def test_a_call_that_loses_its_decoder_three_times_gets_the_apology(line):
+    async def lose_the_decoder(phone):
+        await line.becomes("ready")
+        for process in line.workers("hearing"):
+            process.kill()
+        await phone.send("text", text="to Denver")
+
+    async def call():
+        async with typing_to(line) as phone:
+            for _ in range(2):
+                await phone.type("I want to fly from Boston tomorrow")
+                await lose_the_decoder(phone)
+                assert (await phone.next("reply"))["text"].startswith("Sorry")
+                await phone.next("reply")
+            await phone.type("I want to fly from Boston tomorrow")
+            await lose_the_decoder(phone)
+            await hears_the_apology(phone)
+
+    asyncio.run(call())
+
+
 def test_with_every_voice_hung_the_apology_is_still_heard(line):
     async def keep_hanging():
         try:
