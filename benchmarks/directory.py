@@ -36,7 +36,7 @@ QUESTION_BEFORE |= {"narrow": "choice", "thanks": None, "goodbye": None}
 class Silent:
     """In place of the second decode."""
 
-    def decode(self):
+    def decode(self, asked):
         return self
 
     def feed(self, samples):

@@ -179,7 +179,7 @@ class RememberedEngine:
         self.engine, self.folder = engine, folder
         folder.mkdir(parents=True, exist_ok=True)
 
-    def decode(self):
+    def decode(self, asked):
         return _RememberedDecoding(self)
 
 
@@ -193,7 +193,7 @@ class _RememberedDecoding:
     def finish(self):
         path = self._owner.folder / content_key(piece.tobytes() for piece in self._pieces)
         if not path.exists():
-            decoding = self._owner.engine.decode()
+            decoding = self._owner.engine.decode(None)
             for piece in self._pieces:
                 decoding.feed(piece)
             path.write_text(json.dumps(list(decoding.finish().items())), encoding="utf-8")

@@ -44,7 +44,7 @@ class Listener:
     def begin(self, asked: str | None) -> None:
         """Start a turn that answers `asked`."""
         self._asked = asked
-        self._utterance = Utterance(self._recognizer.engine)
+        self._utterance = Utterance(self._recognizer.engine, asked)
         self._speech_seconds = 0.0
         self._speech_start = self._silence_start = self._now
         self._is_rolling = False

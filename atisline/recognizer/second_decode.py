@@ -28,30 +28,33 @@ class SpottingEngine:
     """That of `listed`."""
     finder: NameFinder
 
-    def decode(self) -> "SpottingDecoding":
-        return SpottingDecoding(self, self.listed.decode(), self.opened.decode())
+    def decode(self, asked: str | None) -> "SpottingDecoding":
+        return SpottingDecoding(self, asked, self.listed.decode(asked), self.opened.decode(asked))
 
-    def merged(self, listed: Alternatives, opened: Alternatives) -> Alternatives:
+    def merged(self, listed: Alternatives, opened: Alternatives, asked: str | None) -> Alternatives:
         """Sentences of the grammar, best first. One network scored both lists, so they compare."""
         scores = dict(listed)
         for heard, acoustic in chain(*(islice(own.items(), SEARCHED) for own in (listed, opened))):
             for _, score, words in self.finder.respellings(heard):
                 scores[words] = max(acoustic + score, scores.get(words, -math.inf))
-        language = self.grammar.log_probabilities(list(scores), self.grammar.fst.start)
+        start = self.grammar.start(asked)
+        language = self.grammar.log_probabilities(list(scores), start)
         totals = {words: scores[words] + own for words, own in zip(scores, language, strict=True)}
         if scores and opened:
-            self._doubt(scores, totals, max(opened.values()))
+            self._doubt(scores, totals, max(opened.values()), start)
         best = heapq.nlargest(MAX_ALTERNATIVES, totals, totals.__getitem__)
         return {words: scores[words] for words in best if totals[words] > -math.inf}
 
-    def _doubt(self, scores: dict[Words, float], totals: dict[Words, float], free: float) -> None:
+    def _doubt(
+        self, scores: dict[Words, float], totals: dict[Words, float], free: float, start: int
+    ) -> None:
         """Where any syllables fit far better than the best name, that may be one that no list has.
 
         A listed name that is said in an unforeseen way fits no better, so it is never unseated.
         """
         best = max(totals, key=totals.__getitem__)
         other = self.finder.as_unlisted(best)
-        [language] = self.grammar.log_probabilities([other], self.grammar.fst.start)
+        [language] = self.grammar.log_probabilities([other], start)
         odds = (free - scores[best] - EVEN_GAP) / GAP_SCALE
         total = totals[best] + min(max(odds, LEAST_DOUBT), MOST_DOUBT)
         if language > -math.inf and total > totals.get(other, -math.inf):
@@ -61,6 +64,7 @@ class SpottingEngine:
 @dataclass(frozen=True)
 class SpottingDecoding:
     engine: SpottingEngine
+    asked: str | None
     listed: Decoding
     opened: Decoding
 
@@ -72,4 +76,4 @@ class SpottingDecoding:
         return self.listed.partial()
 
     def finish(self) -> Alternatives:
-        return self.engine.merged(self.listed.finish(), self.opened.finish())
+        return self.engine.merged(self.listed.finish(), self.opened.finish(), self.asked)

@@ -55,7 +55,7 @@ class SphinxEngine:
         self._idle: SimpleQueue[pocketsphinx.Decoder] = SimpleQueue()
         self._idle.put(self._load())
 
-    def decode(self) -> "SphinxDecoding":
+    def decode(self, _asked: str | None) -> "SphinxDecoding":
         return SphinxDecoding(self)
 
     def search(self, sound: bytes) -> Alternatives:

@@ -16,8 +16,8 @@ DITHER = np.random.default_rng(0).standard_normal(4 * SAMPLE_RATE, np.float32)
 
 
 class Utterance:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, asked: str | None) -> None:
+        self._engine, self._asked = engine, asked
         self._settled: Alternatives = {(): 0.0}
         self._length = 0
         self._stretch: list[Samples] = []
@@ -32,7 +32,7 @@ class Utterance:
         if self._decoding is None:
             if sum(map(len, self._stretch)) > MAX_REPLAY_SECONDS * SAMPLE_RATE:
                 self._settled, self._stretch = self._alternatives, []
-            self._decoding = self._engine.decode()
+            self._decoding = self._engine.decode(self._asked)
             samples = np.concatenate([*self._stretch, samples])
             self._stretch = []
         self._stretch.append(samples)

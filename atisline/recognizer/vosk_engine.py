@@ -30,7 +30,7 @@ class VoskEngine:
             raise UserError(f"the Vosk model in {original} is damaged") from error
         self._grammar = grammar
 
-    def decode(self) -> "VoskDecoding":
+    def decode(self, _asked: str | None) -> "VoskDecoding":
         return VoskDecoding(self._model, self._grammar)
 
 

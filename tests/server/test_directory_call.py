@@ -2,6 +2,8 @@ import asyncio
 
 import pytest
 
+from atisline.audio.channel import through_phone
+from atisline.server.offline import OfflineLine
 from atisline.workbench.speech import speak
 from tests.support.server import running_server
 from tests.support.sip_phone import dial
@@ -40,3 +42,11 @@ def test_a_caller_is_put_through_to_a_name_outside_the_lexicon(tmp_path, cache_d
     flags = ["--directory", staff, "--transfer-address", "sip:{extension}@127.0.0.1"]
     with running_server(tmp_path, "--line", "directory", *flags) as server:
         assert asyncio.run(asyncio.wait_for(calls(server), 300)) == ["<sip:152@127.0.0.1>"]
+
+
+@pytest.mark.needs("flite")
+def test_a_department_said_for_a_name_is_not_taken_for_an_unlisted_name(settings, cache_dir):
+    call = OfflineLine(settings.model_copy(update={"line": "directory"})).call()
+    assert call.step.asked == "name"
+    call.say(through_phone(speak("Sales", "rms", cache_dir)))
+    assert call.meaning.slots["department"].value == "Sales"
