@@ -5,7 +5,6 @@
 The baseline is Vosk with a run-time grammar of the line's sentences, always decoding. Linux only.
 """
 
-import time
 from pathlib import Path
 from resource import getpagesize
 
@@ -19,6 +18,7 @@ from atisline.recognizer.listener import Listener, transcribe
 from atisline.recognizer.opening import open_recognizer
 from benchmarks import phone_audio
 from benchmarks.phone_audio import show
+from benchmarks.timing import timed
 
 PACKET_SECONDS = 0.02
 PAUSE_SECONDS = 0.14
@@ -39,7 +39,7 @@ def listen(recognizer, turns):
             activity = listener.feed(packet)
             if activity.speech_seconds > answered and activity.silence_seconds >= PAUSE_SECONDS:
                 answered = activity.speech_seconds
-                waits.append(cpu_seconds(listener.hypotheses)[0])
+                waits.append(timed(listener.hypotheses)[1])
     return waits
 
 
@@ -61,12 +61,6 @@ def megabytes_a_call(recognizer, clip):
     return (resident() - before) / CALLS_AT_ONCE
 
 
-def cpu_seconds(function, *arguments):
-    start = time.process_time()
-    result = function(*arguments)
-    return time.process_time() - start, result
-
-
 def main():
     parser = phone_audio.audio_parser(__doc__)
     parser.add_argument("--line", default="atis")
@@ -74,7 +68,7 @@ def main():
     arguments = phone_audio.parse_arguments(parser)
     settings = phone_audio.settings_of(arguments)
     line = load_line(arguments.line, settings.cache_dir)
-    seconds, recognizer = cpu_seconds(open_recognizer, line.phrasing, settings, settings.cache_dir)
+    recognizer, seconds = timed(open_recognizer, line.phrasing, settings, settings.cache_dir)
     show("Opening the compiled recognizer, CPU s", f"{seconds:.2f}")
     speeches = [speech for _, speech in phone_audio.atis_speech(arguments)]
     clips = [
@@ -86,7 +80,7 @@ def main():
     longest = max(clips, key=lambda clip: clip.seconds)
     show("MB a call, in its longest sentence", f"{megabytes_a_call(recognizer, longest):.1f}")
 
-    seconds, waits = cpu_seconds(listen, recognizer, [packets(clip) for clip in clips])
+    waits, seconds = timed(listen, recognizer, [packets(clip) for clip in clips])
     median, slow = 1000 * np.percentile(waits, [50, 95])
     show("From a pause to the N-best list, CPU ms", f"{median:.0f}", f"p95 {slow:.0f}")
     show("CPU s a call-minute", f"{seconds / minutes:.2f}")
@@ -95,7 +89,7 @@ def main():
     plain = phone_audio.runtime_grammar(arguments.vosk_model, sentences)
     turns = [packets(clip.resampled(16000)) for clip in clips]
     always_decode(plain, turns[:2])
-    plain_seconds, _ = cpu_seconds(always_decode, plain, turns)
+    _, plain_seconds = timed(always_decode, plain, turns)
     show("  Vosk's run-time grammar, always decoding", f"{plain_seconds / minutes:.2f}")
     show("  ratio", f"{seconds / plain_seconds:.2f}", "at most 0.25")
 

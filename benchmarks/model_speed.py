@@ -9,7 +9,6 @@ it; --ten-times adds ten times ATIS, which takes ten minutes.
 import argparse
 import random
 import statistics
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from atisline.models.corpus import read_corpus
 from atisline.models.meaning import Hypothesis, Method
 from atisline.models.training import train
 from atisline.models.words import spoken
+from benchmarks.timing import timed
 
 LISTS = 500
 DEPTH = 10
@@ -35,12 +35,6 @@ def ten_best_lists(examples):
         ]
         for words in random.Random(0).sample(sentences, LISTS)
     ]
-
-
-def timed(work, *arguments):
-    start = time.process_time()
-    result = work(*arguments)
-    return result, time.process_time() - start
 
 
 def report_times(name, work, inputs):

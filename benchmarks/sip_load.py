@@ -21,6 +21,7 @@ from aiortp.codecs.g711 import PcmuCodec
 
 from atisline.cli.main import main as atisline
 from atisline.workbench.speech import speak
+from benchmarks.crowd import conclude
 from tests.support.server import running_server
 from tests.support.sip_phone import free_udp_port
 from tests.support.softphone import wait_for_text
@@ -117,14 +118,20 @@ def main():
         while server.health()["calls"] and time.monotonic() < deadline:
             time.sleep(1)
         after, refused = held(server, 3), "503" in server.log().partition("SIP: refused")[2]
-    print(f"completed   {stats['SuccessfulCall(C)']} of {stats['TotalCallCreated']}")
     print(f"sent again  {stats['Retransmissions(C)']} messages, by sipp")
-    print(f"answered    {after['answered']}, of which {after['duplicated']} more than once")
-    for name in ("UDP ports", "legs", "decoders", "workers"):
-        print(f"{name:<12}{before[name]} before, {midway[name]} midway, {after[name]} after")
+    print(f"workers     {before['workers']} before, {after['workers']} after")
     print(f"new tasks   {dict(Counter(after['tasks']) - Counter(before['tasks'])) or 'none'}")
     if refused:
         print("Some calls met an overloaded server: lower --rate, or use a quieter machine.")
+    completed, twice = int(stats["SuccessfulCall(C)"]), after["duplicated"]
+    checks = {
+        f"{completed} of {options.calls} calls were completed": completed == options.calls,
+        f"{twice} of {after['answered']} were answered more than once": not twice,
+    }
+    for name in ("UDP ports", "legs", "decoders"):
+        counts = f"{name}: {before[name]} before, {midway[name]} midway, {after[name]} after"
+        checks[counts] = after[name] <= before[name]
+    conclude(checks)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,20 @@ def test_after_a_dead_decoder_and_voice_the_call_goes_on_where_it_was(line):
     asyncio.run(call())
 
 
+def test_a_hung_decoder_is_replaced_and_the_question_asked_again(line):
+    async def call():
+        async with typing_to(line) as phone:
+            question = await phone.type("I want to fly from Boston tomorrow")
+            for process in line.workers("hearing"):
+                process.suspend()
+            await phone.send("text", text="to Denver")
+            assert (await phone.next("reply"))["text"].startswith("Sorry")
+            assert (await phone.next("reply"))["text"] == question
+            assert "from Boston to Denver tomorrow" in await phone.type("to Denver")
+
+    asyncio.run(call())
+
+
 def test_a_call_that_loses_its_decoder_three_times_gets_the_apology(line):
     async def lose_the_decoder(phone):
         await line.becomes("ready")
