@@ -2,10 +2,12 @@
 FROM scratch AS files
 
 FROM debian:trixie-slim AS base
+# espeak-ng adds low voices to the speech that `prepare` adapts the recognizer with.
 # Debian removes old versions of its packages, so pinning them would break the build.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates libatomic1 python3 tini \
+    && apt-get install --yes --no-install-recommends \
+        ca-certificates espeak-ng libatomic1 python3 tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin atisline \
     && install --directory --owner atisline --group atisline --mode 700 /data /cache
