@@ -22,6 +22,7 @@ from atisline.lines.atis.bookings.records import read_bookings
 from atisline.lines.atis.bookings.settings import BookingSettings
 from atisline.lines.atis.flights.database import FlightDatabase
 from atisline.lines.folders import find_line
+from atisline.server.settings import CALLS_A_CORE
 from atisline.storage.database import open_database, reading
 from benchmarks import crowd
 from benchmarks.calls import tapped
@@ -34,6 +35,7 @@ SEATS, RACERS = 5, 12
 JOINING_SECONDS = 10
 TYPING_SECONDS = 15
 SHORT_CALLS = 20  # two a second, while a node is dead
+CALLS = CALLS_A_CORE - 6  # one node must carry them all, and the short calls too
 NOTICE_SECONDS = 2  # in which the dispatcher's probes find a node that is back
 SKIPPED = ("second thoughts", "aside")
 NUMBERS = (f"617555{number:04}" for number in itertools.count())
@@ -103,17 +105,19 @@ async def race_for_the_last_seats(nodes, engine, codes):
 
 async def kill_one(cluster, callers, codes):
     """While bookings are being made on it."""
-    found, victim = [], cluster.nodes[0]
+    found, (victim, survivor) = [], cluster.nodes
     typing = asyncio.create_task(book_here_and_find_there([*cluster.nodes], codes, found))
     await asyncio.sleep(TYPING_SECONDS)
     assert not typing.done(), "the typed bookings stopped before the kill"
     victim.process.kill()
     before, cut_off = len(callers.outcomes), callers.give_up_on(victim.sip_port)
     print(f"The kill cut off {cut_off} calls, whose callers dial again.")
-    short_calls = []
+    short_calls, most = [], 0
     for _ in range(SHORT_CALLS):
         short_calls.append(asyncio.create_task(seconds_to_greeting(cluster.sip_port)))
         await asyncio.sleep(0.5)
+        most = max(most, (await asyncio.to_thread(survivor.health))["calls"])
+    print(f"The other node then had up to {most} calls, with a limit of {CALLS_A_CORE}.")
     redialled = callers.outcomes[before:]
     waits = list(filter(None, await asyncio.gather(*short_calls)))
     await typing
@@ -156,7 +160,7 @@ async def run(cluster, engine, channel, goals, calls):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=12, help="at once; one node must carry them")
+    parser.add_argument("--calls", type=int, default=CALLS, help="at once")
     calls = parser.parse_args().calls
     goals = crowd.goals_for(4 * calls)
     cores = [["taskset", "-c", str(core)] for core in sorted(os.sched_getaffinity(0))[:2]]
