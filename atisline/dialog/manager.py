@@ -70,11 +70,7 @@ class Manager(Generic[Task]):
         if isinstance(said, Silence):
             return self._fail(state, "silence", now)
         if isinstance(said, Keyed):
-            question, in_number = state.open_question, state.digits is not None
-            keyed = keypad.meaning_of(
-                said.keys, question, self._fields, now.date(), in_number=in_number
-            )
-            return self._hear(state, keyed, None, now) if keyed else self._fail(state, "keys", now)
+            return self._take_keys(state, said.keys, now)
         if grounding.is_unsure(said):
             state = state.troubled()
         if (asked := state.question.asked or "") in self._fields and self._fields[asked].spelled:
@@ -116,6 +112,13 @@ class Manager(Generic[Task]):
 
     def _welcome(self) -> Words:
         return self._greeting + self._agent.notices()
+
+    def _take_keys(self, state: CallState[Task], keys: str, now: datetime) -> Step[CallState[Task]]:
+        if meaning := keypad.meaning_of(keys, state, self._fields, now.date()):
+            return self._hear(state, meaning, None, now)
+        step = self._fail(state, "keys", now)
+        # The caller may be keying a number, whose digits must not each count as a failure.
+        return replace(step, max_keys=None) if step.max_keys == 1 else step
 
     def _hear(
         self, state: CallState[Task], meaning: Meaning, pointed: int | None, now: datetime

@@ -78,8 +78,11 @@ class Step(Generic[State]):
     asked: str | None = None
     slots: Mapping[str, Value] = field(default_factory=dict)
     """All that the call has gathered so far."""
-    max_keys: int = 1
-    """A keyed answer is complete at this many keys, at "#", or after a pause."""
+    max_keys: int | None = 1
+    """A keyed answer is complete at this many keys, at "#", or after a pause.
+
+    With None one key is expected, but it counts only if no other follows it closely.
+    """
     answer_seconds: float = 7.0
     """How long the caller may stay silent after the reply."""
     unfinished: bool = False

@@ -8,11 +8,14 @@ on before that stops the reply, and all of their words are considered again as o
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from atisline.dialog.keypad import MAX_KEYS
+
 MIN_SPEECH_SECONDS = 0.06
 MAX_SPEECH_SECONDS = 30.0
 CONSIDER_SECONDS = 0.14  # longer than the closure of a "p" or "k" inside a word
 SETTLE_SECONDS = 1.2
 KEY_PAUSE_SECONDS = 3.0
+LONE_KEY_SECONDS = 1.0
 END_KEY = "#"
 
 # How often the call's audio is looked at.
@@ -61,7 +64,7 @@ class Floor:
     def __init__(self) -> None:
         self.expect(now=0.0, answer_seconds=float("inf"), max_keys=1)
 
-    def expect(self, now: float, answer_seconds: float, max_keys: int) -> None:
+    def expect(self, now: float, answer_seconds: float, max_keys: int | None) -> None:
         """Begin a new turn."""
         self.phase = Phase.WAITING
         self.keys = ""
@@ -78,12 +81,15 @@ class Floor:
             # Many callers close an entry that its length has closed already.
             return Command.TAKE_KEYS if self.keys else None
         self.phase, self.keys, self._quiet_since = Phase.KEYING, self.keys + key, now
-        return Command.TAKE_KEYS if len(self.keys) >= self._max_keys else Command.PAUSE
+        is_complete = len(self.keys) >= (self._max_keys or MAX_KEYS)
+        return Command.TAKE_KEYS if is_complete else Command.PAUSE
 
     def advance(self, scene: Scene) -> Command | None:
         """The next thing to do, if anything is due."""
         if self.phase is Phase.KEYING:
-            return Command.TAKE_KEYS if scene.now - self._quiet_since >= KEY_PAUSE_SECONDS else None
+            is_lone = self._max_keys is None and len(self.keys) == 1
+            pause = LONE_KEY_SECONDS if is_lone else KEY_PAUSE_SECONDS
+            return Command.TAKE_KEYS if scene.now - self._quiet_since >= pause else None
         if self.phase is Phase.HEARING:
             return self._while_hearing(scene)
         if scene.speech_seconds - self._considered_seconds >= MIN_SPEECH_SECONDS:

@@ -89,7 +89,7 @@ def test_a_turn_can_be_replayed_from_the_same_state(manager):
 
 @pytest.mark.parametrize(
     ("digits", "unfinished", "finished", "max_keys"),
-    [("123", True, False, 5), ("12345", True, False, 1), ("12345678", False, True, 1)],
+    [("123", True, False, 5), ("12345", True, False, None), ("12345678", False, True, None)],
 )
 def test_the_call_loop_is_told_whether_more_digits_may_come(
     manager, digits, unfinished, finished, max_keys

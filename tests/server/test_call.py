@@ -153,6 +153,35 @@ def test_a_key_cuts_the_prompt_short_and_answers_it(line):
     assert phone.conversation.step.asked == "confirm"
 
 
+async def key_in(phone, keys):
+    for key in keys:
+        await phone.press(key)
+        await asyncio.sleep(0.4)
+
+
+def test_a_number_keyed_at_the_read_back_corrects_it_and_is_no_yes(line):
+    async def script(phone):
+        await up_to_the_read_back(phone)
+        await key_in(phone, "16175550108#")
+        await phone.listen()
+        assert "6175550108" in phone.texts("reply")[-1]
+        assert {"6175550107", "6175550108"}.isdisjoint(phones_booked(line))
+        await phone.press("1")
+        await asyncio.sleep(2)
+
+    line.call(script, caller_id="6175550107")
+    assert "6175550108" in phones_booked(line)
+
+
+def test_a_number_keyed_at_a_menu_does_not_use_up_the_callers_tries(line):
+    async def script(phone):
+        await phone.type(REQUEST)
+        await key_in(phone, "6785554678#")
+
+    step = line.call(script).conversation.step
+    assert (step.asked, step.ending) == ("choice", None)
+
+
 def test_a_silent_caller_is_asked_again_and_then_let_go(line):
     phone = line.call(lambda phone: phone.next("ended", patience=200))
     assert len(phone.texts("reply")) > 3
